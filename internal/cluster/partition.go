@@ -1,0 +1,68 @@
+package cluster
+
+import "slices"
+
+// NoLeader is the leader of an offline partition.
+const NoLeader int32 = -1
+
+// Partition is the placement of one partition.
+type Partition struct {
+	Leader   int32
+	Replicas []int32
+	// ISR holds only replicas that can serve. Kafka's own list may keep a dead one.
+	ISR []int32
+	// Fault is nil for most partitions, which keeps them small.
+	Fault *ReplicaFault
+}
+
+// ReplicaFault says why replicas are missing from the ISR.
+type ReplicaFault struct {
+	// Offline replicas are on a dead broker or a failed disk.
+	Offline []int32
+	// Adding replicas are still being copied by a reassignment.
+	Adding []int32
+	Moving bool
+}
+
+// Offline reports whether the partition has no leader.
+func (p Partition) Offline() bool { return p.Leader == NoLeader }
+
+// Moving reports whether a reassignment is under way.
+func (p Partition) Moving() bool { return p.Fault != nil && p.Fault.Moving }
+
+// ReplicationFactor leaves out replicas that a reassignment has yet to fill.
+func (p Partition) ReplicationFactor() int { return len(p.Replicas) - len(p.fault().Adding) }
+
+// UnderReplicated reports whether there are fewer copies than there should be.
+func (p Partition) UnderReplicated() bool {
+	return p.Offline() || len(p.ISR) < p.ReplicationFactor()
+}
+
+// OutOfSync reports whether the broker holds a replica that should be in the ISR and is not.
+func (p Partition) OutOfSync(broker int32) bool {
+	return !slices.Contains(p.ISR, broker) && slices.Contains(p.Replicas, broker) &&
+		!slices.Contains(p.fault().Adding, broker)
+}
+
+// ReplicaOffline reports whether the broker's replica is known to be dead.
+func (p Partition) ReplicaOffline(broker int32) bool {
+	return slices.Contains(p.fault().Offline, broker)
+}
+
+// LeaderIsPreferred reports whether the first replica leads.
+func (p Partition) LeaderIsPreferred() bool {
+	return len(p.Replicas) > 0 && p.Leader == p.Replicas[0]
+}
+
+func (p Partition) fault() ReplicaFault {
+	if p.Fault == nil {
+		return ReplicaFault{}
+	}
+	return *p.Fault
+}
+
+func (p Partition) equal(other Partition) bool {
+	a, b := p.fault(), other.fault()
+	return p.Leader == other.Leader && slices.Equal(p.Replicas, other.Replicas) && slices.Equal(p.ISR, other.ISR) &&
+		a.Moving == b.Moving && slices.Equal(a.Offline, b.Offline) && slices.Equal(a.Adding, b.Adding)
+}

@@ -1,0 +1,75 @@
+// Package cluster holds what is known of one Kafka cluster as plain data, and
+// the pure functions of that data. Nothing here changes once it is published.
+package cluster
+
+import "time"
+
+// The sources, each polled at its own pace over its own connections.
+const (
+	SourceMetadata = "metadata"
+	SourceBrokers  = "brokers"
+	SourceConfigs  = "configs"
+	SourceOffsets  = "offsets"
+)
+
+// Snapshot is everything known at one moment.
+type Snapshot struct {
+	State
+	Sources []Source
+	// Reachable says whether each broker answers us, whatever Kafka says of it.
+	Reachable map[int32]bool
+	Churn     map[int32]Churn
+	// Requests counts what was sent to Kafka, by API name.
+	Requests map[string]uint64
+}
+
+// State is the bulky part of a snapshot. A part is nil while it is unknown.
+// Equal states hold the same data, so whatever is derived from one can be kept
+// until it differs.
+type State struct {
+	Topology *Topology
+	Configs  *Configs
+	Offsets  *Offsets
+}
+
+// Source is the outcome of one source's latest poll.
+type Source struct {
+	Name        string
+	Tried       bool
+	Err         error
+	Duration    time.Duration
+	LastSuccess time.Time
+}
+
+// Churn counts how a broker's replicas have left and rejoined ISRs.
+type Churn struct {
+	Shrinks, Expands uint64
+	// Episodes is how often it fell out of sync within EpisodeWindow.
+	Episodes int
+}
+
+// EpisodeWindow is how long falling out of sync counts towards flapping.
+const EpisodeWindow = 30 * time.Minute
+
+// OK reports whether the latest poll read everything that it asked for.
+func (s Source) OK() bool { return s.Tried && s.Err == nil }
+
+// Source returns the named source.
+func (s *Snapshot) Source(name string) Source {
+	for _, source := range s.Sources {
+		if source.Name == name {
+			return source
+		}
+	}
+	return Source{Name: name}
+}
+
+// Ready reports whether every source has been tried once.
+func (s *Snapshot) Ready() bool {
+	for _, source := range s.Sources {
+		if !source.Tried {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,122 @@
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/IBM/sarama"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"example.com/kafka-lookout/internal/cluster"
+)
+
+const (
+	commitsPerRequest = 100000
+	// The first reply for a group may be large, so it is given room.
+	commitsOfUnseenGroup = 40
+	// Even a group without commits costs the broker a look-up.
+	commitsOfSmallestGroup = 10
+
+	firstBatchedOffsetFetch = 8
+)
+
+// CommitQuery asks a coordinator for all of one group's commits.
+type CommitQuery struct {
+	Group string
+	// Expected is how many commits it had last time, or cluster.Unknown.
+	Expected int
+
+	Topics []cluster.TopicCommits
+	Err    error
+}
+
+// Commits answers the queries in place. A group that does not exist has none.
+func (p *Pool) Commits(ctx context.Context, address string, queries []CommitQuery) {
+	for i := range queries {
+		queries[i].Err = errNotInReply
+	}
+	limit := commitsPerRequest
+	if version, err := p.maxVersion(ctx, address, kmsg.OffsetFetch); err != nil {
+		failCommits(queries, err)
+		return
+	} else if version < firstBatchedOffsetFetch {
+		limit = 0 // One group a request.
+	}
+	_ = inLanes(chunkByWeight(queries, limit, CommitQuery.weight), func(chunk []CommitQuery) error {
+		p.fetchCommits(ctx, address, chunk, true)
+		return nil
+	})
+}
+
+func (q CommitQuery) weight() int {
+	if q.Expected == cluster.Unknown {
+		return commitsOfUnseenGroup
+	}
+	return max(q.Expected, commitsOfSmallestGroup)
+}
+
+func (p *Pool) fetchCommits(ctx context.Context, address string, queries []CommitQuery, maySplit bool) {
+	const api = "OffsetFetch"
+	request := &sarama.OffsetFetchRequest{Version: firstBatchedOffsetFetch}
+	byGroup := make(map[string]*CommitQuery, len(queries))
+	for i, query := range queries {
+		byGroup[query.Group] = &queries[i]
+		request.Groups = append(request.Groups, sarama.OffsetFetchRequestGroup{GroupId: query.Group})
+	}
+	err := p.read(ctx, address, api, func(c *conn) error {
+		reply, err := c.FetchOffset(request)
+		if err != nil {
+			return err
+		}
+		if reply.Version < firstBatchedOffsetFetch {
+			reply.Groups = []sarama.OffsetFetchResponseGroup{{GroupId: queries[0].Group, Blocks: reply.Blocks, Err: reply.Err}}
+		}
+		for _, group := range reply.Groups {
+			if query := byGroup[group.GroupId]; query != nil {
+				query.Topics, err = toCommits(group)
+				query.Err = describe(api, address, about("group", group.GroupId, err))
+			}
+		}
+		return nil
+	})
+	if _, undecodable := errors.AsType[sarama.PacketDecodingError](err); undecodable && maySplit && len(queries) > 1 {
+		// Groups far larger than expected can pass sarama's limit on a reply.
+		for part := range slices.Chunk(queries, len(queries)/32+1) {
+			p.fetchCommits(ctx, address, part, false)
+		}
+	} else if err != nil {
+		failCommits(queries, err)
+	}
+}
+
+func failCommits(queries []CommitQuery, err error) {
+	for i := range queries {
+		queries[i].Err = err
+	}
+}
+
+func toCommits(group sarama.OffsetFetchResponseGroup) ([]cluster.TopicCommits, error) {
+	if err := asError(group.Err); err != nil && !errors.Is(err, sarama.ErrGroupIDNotFound) {
+		return nil, err
+	}
+	topics := make([]cluster.TopicCommits, 0, len(group.Blocks))
+	for topic, blocks := range group.Blocks {
+		commits := make([]cluster.Commit, 0, len(blocks))
+		for partition, block := range blocks {
+			if err := asError(block.Err); err != nil && !TopicGone(err) {
+				return nil, err
+			}
+			if block.Offset >= 0 && partition >= 0 {
+				commits = append(commits, cluster.Commit{Partition: partition, Offset: block.Offset})
+			}
+		}
+		if len(commits) > 0 {
+			slices.SortFunc(commits, func(a, b cluster.Commit) int { return cmp.Compare(a.Partition, b.Partition) })
+			topics = append(topics, cluster.TopicCommits{Topic: topic, Commits: commits})
+		}
+	}
+	slices.SortFunc(topics, func(a, b cluster.TopicCommits) int { return cmp.Compare(a.Topic, b.Topic) })
+	return topics, nil
+}

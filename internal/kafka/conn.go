@@ -1,0 +1,85 @@
+package kafka
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"time"
+
+	"github.com/IBM/sarama"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+const clientID = "kafka-lookout"
+
+// Contexts set the real deadlines. sarama only insists on having one too.
+const saramaTimeout = time.Hour
+
+// conn is one connection, used by one request at a time. After any error it
+// must be closed: a time-out spoils a sarama.Broker for good.
+type conn struct {
+	*sarama.Broker
+	socket      net.Conn
+	maxVersions map[kmsg.Key]int16
+}
+
+// dialed hands sarama a socket that we keep, as closing it is the only way to
+// abort a request.
+type dialed struct{ socket net.Conn }
+
+func (d dialed) Dial(string, string) (net.Conn, error) { return d.socket, nil }
+
+func (c *Client) connect(ctx context.Context, address string) (*conn, error) {
+	socket, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	config := sarama.NewConfig()
+	config.ClientID = clientID
+	config.Version = sarama.MaxVersion // A ceiling: each request is lowered to what the broker has.
+	config.Net.ReadTimeout, config.Net.WriteTimeout = saramaTimeout, saramaTimeout
+	config.Net.Proxy.Enable, config.Net.Proxy.Dialer = true, dialed{socket}
+
+	opened := &conn{Broker: sarama.NewBroker(address), socket: socket}
+	if err = opened.Open(config); err == nil {
+		c.count("ApiVersions") // Open sends one, and keeps the answer to itself.
+		c.count("ApiVersions")
+		err = opened.within(ctx, (*conn).learnVersions)
+	}
+	if err != nil {
+		opened.close()
+		return nil, err
+	}
+	return opened, nil
+}
+
+func (c *conn) learnVersions() error {
+	reply, err := c.ApiVersions(&sarama.ApiVersionsRequest{Version: 2})
+	if err != nil {
+		return err
+	}
+	c.maxVersions = make(map[kmsg.Key]int16, len(reply.ApiKeys))
+	for _, api := range reply.ApiKeys {
+		c.maxVersions[kmsg.Key(api.ApiKey)] = api.MaxVersion
+	}
+	return asError(sarama.KError(reply.ErrorCode))
+}
+
+// within runs an exchange, and aborts it when the context ends.
+func (c *conn) within(ctx context.Context, exchange func(*conn) error) (err error) {
+	stop := context.AfterFunc(ctx, c.close)
+	defer func() {
+		if recovered := recover(); recovered != nil {
+			err = fmt.Errorf("malformed reply: %v", recovered)
+		}
+		if !stop() {
+			err = context.Cause(ctx)
+		}
+	}()
+	return exchange(c)
+}
+
+func (c *conn) close() {
+	_ = c.socket.Close() // Ends a wait for a reply.
+	_ = c.Close()        // Ends a wait for a quota.
+}

@@ -1,0 +1,49 @@
+package kafka
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/IBM/sarama"
+)
+
+var errNotInReply = errors.New("missing from the reply")
+
+// LeaderMoved reports whether newer metadata may cure the error.
+func LeaderMoved(err error) bool {
+	return isAny(err, sarama.ErrNotLeaderForPartition, sarama.ErrLeaderNotAvailable,
+		sarama.ErrOffsetNotAvailable, sarama.ErrUnknownTopicOrPartition)
+}
+
+// TopicGone reports whether the broker does not know the topic.
+func TopicGone(err error) bool { return isAny(err, sarama.ErrUnknownTopicOrPartition) }
+
+// Denied reports whether an ACL is missing.
+func Denied(err error) bool {
+	return isAny(err, sarama.ErrTopicAuthorizationFailed, sarama.ErrGroupAuthorizationFailed,
+		sarama.ErrClusterAuthorizationFailed)
+}
+
+func isAny(err error, targets ...error) bool {
+	for _, target := range targets {
+		if errors.Is(err, target) {
+			return true
+		}
+	}
+	return false
+}
+
+func asError(code sarama.KError) error {
+	if code == sarama.ErrNoError {
+		return nil
+	}
+	return code
+}
+
+// about names the topic or group that an error concerns.
+func about(kind, name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s %q: %w", kind, name, err)
+}

@@ -1,0 +1,148 @@
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/IBM/sarama"
+
+	"example.com/kafka-lookout/internal/cluster"
+)
+
+const (
+	groupsPerDescribeRequest = 2500
+
+	stateEmpty  = "Empty"
+	stateStable = "Stable"
+	stateDead   = "Dead"
+)
+
+// ListGroups returns the groups that a broker coordinates. While it is loading
+// some of them, it returns the rest together with an error.
+func (p *Pool) ListGroups(ctx context.Context, address string) ([]cluster.Group, error) {
+	const api = "ListGroups"
+	var reply *sarama.ListGroupsResponse
+	err := p.read(ctx, address, api, func(c *conn) (err error) {
+		reply, err = c.ListGroups(&sarama.ListGroupsRequest{Version: 5})
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	groups := make([]cluster.Group, 0, len(reply.Groups))
+	for name := range reply.Groups {
+		data := reply.GroupsData[name]
+		group := cluster.Group{
+			Name: name, State: data.GroupState, Members: cluster.Unknown,
+			Type: cmp.Or(strings.ToLower(data.GroupType), cluster.ClassicGroup),
+		}
+		if group.State == stateEmpty {
+			group.Members = 0
+		}
+		groups = append(groups, group)
+	}
+	return groups, describe(api, address, asError(reply.Err))
+}
+
+// DescribeMembers fills in members and assignments where the listing did not
+// settle them. Each type has its own API: the classic one calls the others dead.
+func (p *Pool) DescribeMembers(ctx context.Context, address string, groups []*cluster.Group) error {
+	byType := map[string][]*cluster.Group{}
+	for _, group := range groups {
+		if group.Members == cluster.Unknown {
+			byType[group.Type] = append(byType[group.Type], group)
+		}
+	}
+	return cmp.Or(
+		p.describeGroups(ctx, address, "DescribeGroups", byType[cluster.ClassicGroup], describeClassic),
+		p.describeGroups(ctx, address, "ConsumerGroupDescribe", byType[cluster.ConsumerGroup], describeConsumer))
+}
+
+type groupDescription struct {
+	name, state string
+	members     int
+	assigned    []cluster.TopicPartition
+	code        sarama.KError
+}
+
+func (p *Pool) describeGroups(ctx context.Context, address, api string, groups []*cluster.Group,
+	ask func(*conn, []string) ([]groupDescription, error),
+) error {
+	return inLanes(slices.Chunk(groups, groupsPerDescribeRequest), func(chunk []*cluster.Group) error {
+		names := make([]string, len(chunk))
+		byName := make(map[string]*cluster.Group, len(chunk))
+		for i, group := range chunk {
+			names[i], byName[group.Name] = group.Name, group
+		}
+		var descriptions []groupDescription
+		err := p.read(ctx, address, api, func(c *conn) (err error) {
+			descriptions, err = ask(c, names)
+			return err
+		})
+		for _, d := range descriptions {
+			group := byName[d.name]
+			switch {
+			case group == nil, d.state == stateDead, isAny(d.code, sarama.ErrGroupIDNotFound):
+				// It was deleted, or changed its type, since it was listed.
+			case asError(d.code) != nil:
+				err = cmp.Or(err, describe(api, address, about("group", d.name, d.code)))
+			default:
+				group.State, group.Members = d.state, d.members
+				if d.state == stateStable {
+					group.Assigned = d.assigned
+				}
+			}
+		}
+		return err
+	})
+}
+
+func describeClassic(c *conn, names []string) ([]groupDescription, error) {
+	reply, err := c.DescribeGroups(&sarama.DescribeGroupsRequest{Version: 5, Groups: names})
+	if err != nil {
+		return nil, err
+	}
+	descriptions := make([]groupDescription, len(reply.Groups))
+	for i, group := range reply.Groups {
+		d := groupDescription{name: group.GroupId, state: group.State, members: len(group.Members), code: group.Err}
+		for _, member := range group.Members {
+			if group.ProtocolType != "consumer" {
+				break // Connect and others keep their own format in the assignment.
+			}
+			// Trailing bytes from newer clients give an error, after the topics were read.
+			if assignment, _ := member.GetMemberAssignment(); assignment != nil {
+				for topic, partitions := range assignment.Topics {
+					d.assign(topic, partitions)
+				}
+			}
+		}
+		descriptions[i] = d
+	}
+	return descriptions, nil
+}
+
+func describeConsumer(c *conn, names []string) ([]groupDescription, error) {
+	reply, err := c.ConsumerGroupDescribe(&sarama.ConsumerGroupDescribeRequest{Version: 1, GroupIDs: names})
+	if err != nil {
+		return nil, err
+	}
+	descriptions := make([]groupDescription, len(reply.Groups))
+	for i, group := range reply.Groups {
+		d := groupDescription{name: group.GroupID, state: group.GroupState, members: len(group.Members), code: group.ErrorCode}
+		for _, member := range group.Members {
+			for _, topic := range member.Assignment.TopicPartitions {
+				d.assign(topic.TopicName, topic.Partitions)
+			}
+		}
+		descriptions[i] = d
+	}
+	return descriptions, nil
+}
+
+func (d *groupDescription) assign(topic string, partitions []int32) {
+	for _, partition := range partitions {
+		d.assigned = append(d.assigned, cluster.TopicPartition{Topic: topic, Partition: partition})
+	}
+}

@@ -1,0 +1,94 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/IBM/sarama"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"example.com/kafka-lookout/internal/cluster"
+)
+
+// Fetch v16 came with Kafka 3.7, as did the cap on min ISR, which has no flag of its own.
+const firstFetchVersionWithCappedMinISR = 16
+
+// Metadata is one broker's view of the cluster.
+type Metadata struct {
+	*cluster.Topology
+	// Controller is the real one only under ZooKeeper. KRaft names any broker.
+	Controller int32
+}
+
+// Ping asks for the broker list alone.
+func (p *Pool) Ping(ctx context.Context, address string) (Metadata, error) {
+	return p.metadata(ctx, address, []string{})
+}
+
+// Metadata asks for every topic. It names none, because naming a topic can create it.
+func (p *Pool) Metadata(ctx context.Context, address string) (Metadata, error) {
+	return p.metadata(ctx, address, nil)
+}
+
+func (p *Pool) metadata(ctx context.Context, address string, topics []string) (metadata Metadata, err error) {
+	err = p.read(ctx, address, "Metadata", func(c *conn) error {
+		reply, err := c.GetMetadata(&sarama.MetadataRequest{Version: 11, Topics: topics})
+		if err != nil {
+			return err
+		}
+		topology, err := toTopology(reply)
+		if err != nil {
+			return err
+		}
+		topology.CapsMinISR = c.maxVersions[kmsg.Fetch] >= firstFetchVersionWithCappedMinISR
+		metadata = Metadata{topology, reply.ControllerID}
+		return nil
+	})
+	return metadata, err
+}
+
+func toTopology(reply *sarama.MetadataResponse) (*cluster.Topology, error) {
+	if len(reply.Brokers) == 0 {
+		return nil, errors.New("the broker has not heard from the controller yet")
+	}
+	brokers := make([]cluster.Broker, len(reply.Brokers))
+	for i, broker := range reply.Brokers {
+		brokers[i] = cluster.Broker{ID: broker.ID(), Address: broker.Addr(), Rack: broker.Rack()}
+	}
+	topics := make([]cluster.Topic, 0, len(reply.Topics))
+	for _, topic := range reply.Topics {
+		if len(topic.Partitions) == 0 {
+			continue // It is being created or deleted.
+		}
+		partitions := make([]cluster.Partition, len(topic.Partitions))
+		for _, p := range topic.Partitions {
+			if p.ID < 0 || int(p.ID) >= len(partitions) || len(p.Replicas) == 0 || partitions[p.ID].Replicas != nil {
+				return nil, fmt.Errorf("malformed reply: partition %d of topic %q", p.ID, topic.Name)
+			}
+			partitions[p.ID] = toPartition(p)
+		}
+		topics = append(topics, cluster.Topic{Name: topic.Name, ID: topic.Uuid, Partitions: partitions})
+	}
+	topology := cluster.NewTopology(brokers, topics)
+	if reply.ClusterID != nil {
+		topology.ClusterID = *reply.ClusterID
+	}
+	return topology, nil
+}
+
+func toPartition(p *sarama.PartitionMetadata) cluster.Partition {
+	partition := cluster.Partition{Leader: p.Leader, Replicas: p.Replicas, ISR: p.Isr}
+	if len(p.OfflineReplicas) > 0 {
+		partition.Fault = &cluster.ReplicaFault{Offline: p.OfflineReplicas}
+		partition.ISR = slices.DeleteFunc(p.Isr, partition.ReplicaOffline)
+	}
+	if p.Leader < 0 {
+		partition.Leader, partition.ISR = cluster.NoLeader, nil
+	}
+	if slices.Equal(partition.ISR, partition.Replicas) {
+		partition.ISR = partition.Replicas // One array serves both.
+	}
+	return partition
+}

@@ -1,0 +1,100 @@
+package kafka
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// Pool keeps one source's connections, so that a slow source never holds up another.
+type Pool struct {
+	client *Client
+	mu     sync.Mutex
+	idle   map[string][]*conn
+}
+
+// NewPool returns an empty pool.
+func (c *Client) NewPool() *Pool { return &Pool{client: c, idle: map[string][]*conn{}} }
+
+// Retain closes the idle connections to every address that keep rejects.
+func (p *Pool) Retain(keep func(address string) bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for address, conns := range p.idle {
+		if !keep(address) {
+			for _, c := range conns {
+				c.close()
+			}
+			delete(p.idle, address)
+		}
+	}
+}
+
+// Close closes every idle connection.
+func (p *Pool) Close() { p.Retain(func(string) bool { return false }) }
+
+// read runs an exchange that is safe to repeat. Brokers close idle connections,
+// so a failure on an old one earns a second try on a new one.
+func (p *Pool) read(ctx context.Context, address, api string, exchange func(*conn) error) error {
+	old := p.take(address)
+	err := p.exchange(ctx, old, address, api, exchange)
+	if err != nil && old != nil && ctx.Err() == nil {
+		err = p.exchange(ctx, nil, address, api, exchange)
+	}
+	return describe(api, address, err)
+}
+
+// exchange uses the given connection, or a new one, and keeps it if all went well.
+func (p *Pool) exchange(ctx context.Context, c *conn, address, api string, exchange func(*conn) error) (err error) {
+	if c == nil {
+		if c, err = p.client.connect(ctx, address); err != nil {
+			return err
+		}
+	}
+	p.client.count(api)
+	if err := c.within(ctx, exchange); err != nil {
+		c.close()
+		p.Retain(func(other string) bool { return other != address })
+		return err
+	}
+	p.put(address, c)
+	return nil
+}
+
+// maxVersion returns the newest version of an API that the broker speaks.
+func (p *Pool) maxVersion(ctx context.Context, address string, api kmsg.Key) (version int16, err error) {
+	c := p.take(address)
+	if c == nil {
+		if c, err = p.client.connect(ctx, address); err != nil {
+			return 0, describe("ApiVersions", address, err)
+		}
+	}
+	defer p.put(address, c)
+	return c.maxVersions[api], nil
+}
+
+func (p *Pool) put(address string, c *conn) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle[address] = append(p.idle[address], c)
+}
+
+func (p *Pool) take(address string) *conn {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	conns := p.idle[address]
+	if len(conns) == 0 {
+		return nil
+	}
+	p.idle[address] = conns[:len(conns)-1]
+	return conns[len(conns)-1]
+}
+
+func describe(api, address string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s to %s: %w", api, address, err)
+}

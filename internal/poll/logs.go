@@ -1,0 +1,84 @@
+package poll
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/kafka"
+)
+
+// readLogs reads the range of every partition that has a leader. Leaders move
+// all the time, so those that did are asked for again with new metadata.
+func (p *Poller) readLogs(ctx context.Context, before map[string]cluster.TopicLogs, memory memory) (map[string]cluster.TopicLogs, error) {
+	known, _ := p.recall()
+	logs := carryLogs(known.Topology, before, memory)
+	moved, err := p.askLeaders(ctx, known.Topology, logs)
+	if moved {
+		p.poll(ctx, p.metadata)
+		known, _ = p.recall()
+		_, err = p.askLeaders(ctx, known.Topology, logs)
+	}
+	return logs, err
+}
+
+// carryLogs starts a reading from the last one, with nothing marked current.
+func carryLogs(topology *cluster.Topology, before map[string]cluster.TopicLogs, memory memory) map[string]cluster.TopicLogs {
+	logs := make(map[string]cluster.TopicLogs, len(topology.Topics))
+	for _, topic := range topology.Topics {
+		old := before[topic.Name]
+		partitions := make([]cluster.Log, len(topic.Partitions))
+		for i := range partitions {
+			partitions[i] = cluster.Log{Start: cluster.Unknown, End: cluster.Unknown}
+			if old.TopicID == topic.ID && i < len(old.Partitions) {
+				log := old.Partitions[i]
+				if missed, keep := memory.age(log.Missed, &topic.Partitions[i]); keep {
+					partitions[i] = cluster.Log{Start: log.Start, End: log.End, Missed: missed}
+				}
+			}
+		}
+		logs[topic.Name] = cluster.TopicLogs{TopicID: topic.ID, Partitions: partitions}
+	}
+	return logs
+}
+
+// askLeaders fills in the logs that are not current yet.
+func (p *Poller) askLeaders(ctx context.Context, topology *cluster.Topology, logs map[string]cluster.TopicLogs) (moved bool, err error) {
+	queries := map[int32][]kafka.LogQuery{}
+	for _, topic := range topology.Topics {
+		if logs[topic.Name].TopicID != topic.ID {
+			continue
+		}
+		for i, log := range logs[topic.Name].Partitions {
+			if partition := topic.Partition(int32(i)); partition != nil && !partition.Offline() && !log.Current {
+				queries[partition.Leader] = append(queries[partition.Leader],
+					kafka.LogQuery{TopicPartition: cluster.TopicPartition{Topic: topic.Name, Partition: int32(i)}})
+			}
+		}
+	}
+	_ = p.eachBroker(ctx, topology.LiveBrokers(), func(ctx context.Context, broker cluster.Broker) error {
+		p.offsets.pool.LogRanges(ctx, broker.Address, queries[broker.ID])
+		return nil
+	})
+
+	var first *kafka.LogQuery
+	failures := 0
+	for _, batch := range queries {
+		for i := range batch {
+			query := &batch[i]
+			if query.Err == nil {
+				logs[query.Topic].Partitions[query.Partition] = cluster.Log{Start: query.Start, End: query.End, Current: true}
+				continue
+			}
+			moved = moved || kafka.LeaderMoved(query.Err)
+			if !kafka.TopicGone(query.Err) {
+				first, failures = cmp.Or(first, query), failures+1
+			}
+		}
+	}
+	if first != nil {
+		err = fmt.Errorf("no offsets for %d partitions, such as %d of %q: %w", failures, first.Partition, first.Topic, first.Err)
+	}
+	return moved, err
+}

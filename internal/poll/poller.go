@@ -1,0 +1,139 @@
+// Package poll decides when to ask Kafka for what, remembers what must outlast
+// a poll, and publishes snapshots.
+package poll
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/kafka"
+)
+
+var errNoMetadata = errors.New("no recent metadata: no broker answers")
+
+// Options says where the cluster is and how often to ask.
+type Options struct {
+	Bootstrap                                         []string
+	MetadataInterval, OffsetsInterval, ConfigInterval time.Duration
+	Logger                                            *slog.Logger
+}
+
+// Poller watches one cluster.
+type Poller struct {
+	options                             Options
+	client                              *kafka.Client
+	reach                               *reach
+	polled                              signal
+	metadata, brokers, configs, offsets *source
+
+	// These belong to the metadata source.
+	informant string
+	churn     churnTracker
+	// This belongs to the configs source.
+	allConfigsReadAt time.Time
+
+	mu sync.Mutex
+	// known keeps the last reading of each part, however old.
+	known  cluster.State
+	churns map[int32]cluster.Churn
+}
+
+// New returns a poller that has asked nothing yet.
+func New(client *kafka.Client, options Options) *Poller {
+	p := &Poller{options: options, client: client, reach: newReach(), polled: make(signal, 1)}
+	p.metadata = p.newSource(cluster.SourceMetadata, options.MetadataInterval, p.pollMetadata)
+	p.brokers = p.newSource(cluster.SourceBrokers, options.MetadataInterval, p.pollBrokers)
+	p.configs = p.newSource(cluster.SourceConfigs, options.ConfigInterval, p.pollConfigs)
+	p.offsets = p.newSource(cluster.SourceOffsets, options.OffsetsInterval, p.pollOffsets)
+	return p
+}
+
+// Run polls until the context ends.
+func (p *Poller) Run(ctx context.Context) {
+	defer p.Close()
+	p.poll(ctx, p.metadata)
+	var wg sync.WaitGroup
+	for _, s := range p.sources() {
+		if s != p.metadata {
+			s.wake()
+		}
+		wg.Go(func() { p.repeat(ctx, s) })
+	}
+	wg.Wait()
+}
+
+// Once polls the named sources, or all of them, one time. The metadata is always read.
+func (p *Poller) Once(ctx context.Context, names ...string) *cluster.Snapshot {
+	start := time.Now()
+	p.allConfigsReadAt = time.Time{}
+	p.poll(ctx, p.metadata)
+	var wg sync.WaitGroup
+	for _, s := range p.sources() {
+		if s != p.metadata && s.isAmong(names) {
+			wg.Go(func() { p.poll(ctx, s) })
+		}
+	}
+	wg.Wait()
+	// However long the slowest source took, this is one reading.
+	return p.snapshot(func(s *source) bool { return !s.readAt.Before(start) })
+}
+
+// Polled has a value whenever a poll has ended since it was last read.
+func (p *Poller) Polled() <-chan struct{} { return p.polled }
+
+// Close drops the connections that Once keeps.
+func (p *Poller) Close() {
+	for _, s := range p.sources() {
+		s.pool.Close()
+	}
+}
+
+// Snapshot returns what is known now. It never waits for Kafka.
+func (p *Poller) Snapshot() *cluster.Snapshot { return p.snapshot((*source).fresh) }
+
+func (p *Poller) snapshot(usable func(*source) bool) *cluster.Snapshot {
+	snapshot := &cluster.Snapshot{Requests: p.client.Requests()}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, s := range p.sources() {
+		snapshot.Sources = append(snapshot.Sources, s.status)
+	}
+	if p.known.Topology != nil {
+		snapshot.Reachable = p.reach.of(p.known.Topology.Brokers)
+	}
+	if !usable(p.metadata) {
+		return snapshot
+	}
+	snapshot.Topology, snapshot.Churn = p.known.Topology, p.churns
+	if usable(p.configs) {
+		snapshot.Configs = p.known.Configs
+	}
+	if usable(p.offsets) {
+		snapshot.Offsets = p.known.Offsets
+	}
+	return snapshot
+}
+
+func (p *Poller) sources() []*source { return []*source{p.metadata, p.brokers, p.configs, p.offsets} }
+
+// recall returns the last readings, and errNoMetadata if they are no basis for a poll.
+func (p *Poller) recall() (cluster.State, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.metadata.fresh() {
+		return p.known, errNoMetadata
+	}
+	return p.known, nil
+}
+
+// publish stores a source's reading.
+func (p *Poller) publish(s *source, store func(*cluster.State)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	store(&p.known)
+	s.readAt = time.Now()
+}

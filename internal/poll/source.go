@@ -1,0 +1,99 @@
+package poll
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/kafka"
+	"example.com/kafka-lookout/internal/streak"
+)
+
+const (
+	// Data older than this many intervals is withdrawn.
+	freshIntervals = 3
+	// A short interval should not make a busy broker look dead.
+	shortestDeadline = 10 * time.Second
+)
+
+// source is one kind of reading, with its own pace, deadline and connections.
+type source struct {
+	interval time.Duration
+	read     func(context.Context) error
+	pool     *kafka.Pool
+	wakeUp   signal
+
+	// polling lets another source borrow a poll without overlapping this one's.
+	polling sync.Mutex
+	log     *streak.Log
+
+	// Poller.mu guards the rest.
+	status cluster.Source
+	readAt time.Time
+}
+
+func (p *Poller) newSource(name string, interval time.Duration, read func(context.Context) error) *source {
+	return &source{
+		interval: interval, read: read, pool: p.client.NewPool(), wakeUp: make(signal, 1),
+		log: streak.New(p.options.Logger.With("source", name), "Poll"), status: cluster.Source{Name: name},
+	}
+}
+
+func (s *source) fresh() bool { return time.Since(s.readAt) <= freshIntervals*s.interval }
+
+func (s *source) isAmong(names []string) bool {
+	return len(names) == 0 || slices.Contains(names, s.status.Name)
+}
+
+// wake asks for a poll ahead of its time.
+func (s *source) wake() { s.wakeUp.raise() }
+
+// signal remembers that it was raised, but not how often.
+type signal chan struct{}
+
+func (s signal) raise() {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
+}
+
+func (p *Poller) repeat(ctx context.Context, s *source) {
+	ticker := time.NewTicker(s.interval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		case <-s.wakeUp:
+		}
+		p.poll(ctx, s)
+	}
+}
+
+func (p *Poller) poll(ctx context.Context, s *source) {
+	s.polling.Lock()
+	defer s.polling.Unlock()
+	deadline := max(s.interval, shortestDeadline)
+	pollCtx, cancel := context.WithTimeoutCause(ctx, deadline, fmt.Errorf("no answer within %s", deadline))
+	defer cancel()
+
+	start := time.Now()
+	err := s.read(pollCtx)
+	if ctx.Err() != nil {
+		return
+	}
+	s.log.Record(err)
+
+	p.mu.Lock()
+	s.status.Tried, s.status.Err, s.status.Duration = true, err, time.Since(start)
+	if err == nil {
+		s.status.LastSuccess = time.Now()
+	}
+	p.mu.Unlock()
+	p.polled.raise()
+}
