@@ -1,0 +1,55 @@
+package collector
+
+import (
+	"maps"
+	"slices"
+
+	"example.com/kafka-lookout/internal/cluster"
+)
+
+func monitorMetrics() []Metric {
+	return []Metric{
+		{
+			Name: "kafka_up", Help: "1 if the last metadata poll succeeded.", Traits: live,
+			collect: func(v *View, out *series) { out.add(flag(v.Source(cluster.SourceMetadata).OK())) },
+		},
+		perSource("kafka_lookout_poll_success", "1 if the source's last poll read everything that it asked for.",
+			func(s cluster.Source) (float64, bool) { return flag(s.OK()), true }),
+		perSource("kafka_lookout_poll_duration_seconds", "How long the source's last poll took.",
+			func(s cluster.Source) (float64, bool) { return s.Duration.Seconds(), s.Tried }),
+		perSource("kafka_lookout_poll_last_success_timestamp_seconds", "When the source was last read in full.",
+			func(s cluster.Source) (float64, bool) {
+				return float64(s.LastSuccess.UnixMilli()) / 1000, !s.LastSuccess.IsZero()
+			}),
+		{
+			Name: "kafka_lookout_requests_total", Help: "Requests sent to Kafka.", Labels: []string{"api"}, Traits: live | Counter,
+			collect: func(v *View, out *series) {
+				for _, api := range slices.Sorted(maps.Keys(v.Requests)) {
+					out.add(float64(v.Requests[api]), api)
+				}
+			},
+		},
+		fromOffsets("kafka_lookout_internal_topics_hidden", "1 if there are groups but __consumer_offsets cannot be seen.",
+			func(v *View) float64 { return flag(v.InternalTopicsHidden()) }),
+		fromOffsets("kafka_lookout_unseen_offsets_partitions", "Offsets partitions offline since before this process started. Their groups are unknown.",
+			func(v *View) float64 { return float64(len(v.Offsets.Unseen)) }),
+	}
+}
+
+func perSource(name, help string, value func(cluster.Source) (float64, bool)) Metric {
+	return Metric{name, help, []string{"source"}, live, func(v *View, out *series) {
+		for _, source := range v.Sources {
+			if value, known := value(source); known {
+				out.add(value, source.Name)
+			}
+		}
+	}}
+}
+
+func fromOffsets(name, help string, value func(*View) float64) Metric {
+	return Metric{Name: name, Help: help, collect: func(v *View, out *series) {
+		if v.Offsets != nil {
+			out.add(value(v))
+		}
+	}}
+}
