@@ -1,0 +1,125 @@
+package alerts
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/prometheus/common/model"
+	"github.com/prometheus/prometheus/model/rulefmt"
+	"github.com/prometheus/prometheus/promql/parser"
+	"go.yaml.in/yaml/v3"
+
+	"example.com/kafka-lookout/collector"
+)
+
+const defaultInterval = 15 * time.Second
+
+var readsMoreThanItsSample = regexp.MustCompile(`(?s){{.*\b(query|now)\b`)
+
+// Rules is a rule file that the daemon can evaluate.
+type Rules struct {
+	// Interval is the shortest among the file's groups.
+	Interval time.Duration
+	rules    []*rule
+}
+
+type rule struct {
+	rulefmt.Rule
+	limit int
+	// metrics names what the expression reads.
+	metrics []string
+	// queries is set if an annotation may change while the value does not.
+	queries bool
+}
+
+// Parse reads a Prometheus rule file. The daemon keeps no samples, so it
+// refuses whatever looks back in time.
+func Parse(content []byte) (*Rules, error) {
+	promql := parser.NewParser(parser.Options{})
+	file, errs := rulefmt.Parse(content, false, model.UTF8Validation, promql, slog.New(slog.DiscardHandler))
+	if len(errs) > 0 {
+		return nil, errors.Join(errs...)
+	}
+	// rulefmt keeps positions to itself.
+	var positions struct {
+		Groups []struct{ Rules []struct{ Expr yaml.Node } }
+	}
+	if err := yaml.Unmarshal(content, &positions); err != nil {
+		return nil, err
+	}
+
+	parsed := &Rules{}
+	for g, group := range file.Groups {
+		if interval := cmp.Or(time.Duration(group.Interval), defaultInterval); g == 0 || interval < parsed.Interval {
+			parsed.Interval = interval
+		}
+		for r, definition := range group.Rules {
+			metrics, err := instantSelectors(promql, definition.Expr)
+			if group.QueryOffset != nil && *group.QueryOffset != 0 {
+				err = errLooksBack("the group's query_offset")
+			}
+			if err != nil {
+				return nil, fmt.Errorf("line %d: rule %q: %w", positions.Groups[g].Rules[r].Expr.Line, definition.Alert+definition.Record, err)
+			}
+			merged := map[string]string{}
+			maps.Copy(merged, group.Labels)
+			maps.Copy(merged, definition.Labels)
+			definition.Labels = merged
+			queries := slices.ContainsFunc(slices.Collect(maps.Values(definition.Annotations)), readsMoreThanItsSample.MatchString)
+			parsed.rules = append(parsed.rules, &rule{definition, group.Limit, metrics, queries})
+		}
+	}
+	if len(parsed.rules) == 0 {
+		return nil, errors.New("there are no rules in it: `kafka-lookout rules` prints a file to start from")
+	}
+	return parsed, nil
+}
+
+func instantSelectors(promql parser.Parser, expression string) (metrics []string, err error) {
+	root, err := promql.ParseExpr(expression)
+	if err != nil {
+		return nil, err
+	}
+	parser.Inspect(root, func(node parser.Node, _ []parser.Node) error {
+		switch node := node.(type) {
+		case *parser.MatrixSelector:
+			err = errLooksBack("a range")
+		case *parser.SubqueryExpr:
+			err = errLooksBack("a subquery")
+		case *parser.VectorSelector:
+			metrics = append(metrics, node.Name)
+			if node.OriginalOffset != 0 || node.OriginalOffsetExpr != nil || node.Timestamp != nil {
+				err = errLooksBack("an offset or @")
+			}
+		}
+		return err
+	})
+	return metrics, err
+}
+
+func errLooksBack(what string) error {
+	return fmt.Errorf("%s needs past samples, which the daemon does not keep: give this rule to Prometheus", what)
+}
+
+// NeedingHistory names the alerts that a single poll cannot decide.
+func (r *Rules) NeedingHistory() []string {
+	var names []string
+	for _, rule := range r.rules {
+		if rule.Alert != "" && slices.ContainsFunc(rule.metrics, needsHistory) && !slices.Contains(names, rule.Alert) {
+			names = append(names, rule.Alert)
+		}
+	}
+	return names
+}
+
+// What is not in the catalog comes from a running daemon, such as the probe's results.
+func needsHistory(name string) bool {
+	metric, ok := collector.Lookup(name)
+	return metric.Has(collector.History) || !ok && name != upMetric
+}

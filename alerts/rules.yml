@@ -1,0 +1,214 @@
+# Alert rules for kafka-lookout. Prometheus loads this file; the daemon embeds it.
+#
+# Only critical alerts page. `class` says what kind of trouble it is:
+# outage, risk, consumer or monitor. Rules use instant selectors only, read no
+# per-partition series, and keep the labels of the target.
+groups:
+  - name: kafka-lookout
+    interval: 15s
+    rules:
+      # Outages. Critical alerts keep firing for a while, so that going blind
+      # does not read as recovery.
+
+      - alert: KafkaUnreachable
+        expr: kafka_up == 0
+        for: 30s
+        keep_firing_for: 2m
+        labels: {severity: critical, class: outage}
+        annotations:
+          summary: No Kafka broker answers
+          description: No broker answers {{ $labels.instance }}. Either the cluster is down or the monitor is cut off from it.
+          runbook_url: http://localhost:9308/runbooks/KafkaUnreachable
+
+      - alert: KafkaCoordinatorUnavailable
+        expr: |
+          kafka_topic_under_min_isr_partitions{topic=~"__consumer_offsets|__transaction_state|__share_group_state"} > 0
+          or kafka_topic_offline_partitions{topic=~"__consumer_offsets|__transaction_state|__share_group_state"} > 0
+        for: 30s
+        keep_firing_for: 5m
+        labels: {severity: critical, class: outage}
+        annotations:
+          summary: Coordinators on {{ $labels.topic }} cannot serve
+          description: >-
+            {{ $target := printf "{job=%q,instance=%q,cluster=%q}" $labels.job $labels.instance $labels.cluster -}}
+            {{ $value }} partition(s) of {{ $labels.topic }} are offline or under min ISR.
+            {{- range query (printf "kafka_broker_up%s == 0" $target) | sortByLabel "broker" }} Broker {{ .Labels.broker }} is down.{{ end }}
+            {{- if eq $labels.topic "__consumer_offsets" }}
+            {{- $halted := query (printf "kafka_consumergroup_coordinator_available%s == 0" $target) | sortByLabel "consumergroup" }}
+            {{- if $halted }} {{ len $halted }} group(s) are halted:
+            {{- range $i, $group := $halted }}{{ if lt $i 10 }}{{ if $i }},{{ end }} {{ printf "%q" $group.Labels.consumergroup }}{{ end }}{{ end }}
+            {{- if gt (len $halted) 10 }} and more{{ end }}.{{ end }}
+            {{- if not (query (printf "kafka_lookout_unseen_offsets_partitions%s == 0" $target)) }} The groups halted before the monitor could list them are unknown.
+            {{- else if not $halted }} No group that is watched lives on them.{{ end }}
+            {{- else if eq $labels.topic "__transaction_state" }} Transactional producers that hash there cannot begin or commit.
+            {{- else }} Share groups that hash there cannot acknowledge records.{{ end }}
+          runbook_url: http://localhost:9308/runbooks/KafkaCoordinatorUnavailable
+
+      - alert: KafkaPartitionsOffline
+        expr: kafka_topic_offline_partitions > 0
+        for: 30s
+        keep_firing_for: 5m
+        labels: {severity: critical, class: outage}
+        annotations:
+          summary: Partitions have no leader
+          description: "{{ $value }} partition(s) of {{ $labels.topic }} have no leader. They can be neither read nor written."
+          runbook_url: http://localhost:9308/runbooks/KafkaPartitionsOffline
+
+      - alert: KafkaUnderMinISR
+        expr: (kafka_topic_under_min_isr_partitions > 0) - kafka_topic_offline_partitions > 0
+        for: 30s
+        keep_firing_for: 5m
+        labels: {severity: critical, class: outage}
+        annotations:
+          summary: Partitions refuse acks=all writes
+          description: "{{ $value }} partition(s) of {{ $labels.topic }} have fewer in-sync replicas than min.insync.replicas."
+          runbook_url: http://localhost:9308/runbooks/KafkaUnderMinISR
+
+      - alert: KafkaBrokerDown
+        expr: |
+          kafka_broker_up == 0
+          or (kafka_broker_reachable == 0 and kafka_broker_replicas > 0)
+        for: 10m
+        keep_firing_for: 5m
+        labels: {severity: critical, class: outage}
+        annotations:
+          summary: Broker {{ $labels.broker }} is down
+          description: Broker {{ $labels.broker }} holds replicas, and is gone or does not answer.
+          runbook_url: http://localhost:9308/runbooks/KafkaBrokerDown
+
+      - alert: KafkaISRShrunk
+        expr: kafka_broker_out_of_sync_replicas > 0
+        for: 10m
+        labels: {severity: warning, class: outage}
+        annotations:
+          summary: Replicas on broker {{ $labels.broker }} stay out of sync
+          description: "{{ $value }} replica(s) on broker {{ $labels.broker }} are outside their ISR."
+          runbook_url: http://localhost:9308/runbooks/KafkaISRShrunk
+
+      # Standing risks. A cluster of one broker has none that it could fix.
+
+      - alert: KafkaISRFlapping
+        expr: kafka_broker_isr_recent_episodes >= 3
+        keep_firing_for: 10m
+        labels: {severity: warning, class: risk}
+        annotations:
+          summary: Broker {{ $labels.broker }} keeps falling out of sync
+          description: Replicas on broker {{ $labels.broker }} left their ISRs on {{ $value }} separate occasions in 30 minutes.
+          runbook_url: http://localhost:9308/runbooks/KafkaISRFlapping
+
+      - alert: KafkaInternalTopicLowReplication
+        expr: |
+          kafka_topic_replication_factor{topic=~"__consumer_offsets|__transaction_state|__share_group_state"} == 1
+          and ignoring (topic) count without (broker) (kafka_broker_up) > 1
+        for: 2m
+        keep_firing_for: 5m
+        labels: {severity: critical, class: risk}
+        annotations:
+          summary: "{{ $labels.topic }} has a single replica"
+          description: Partitions of {{ $labels.topic }} have one replica. Losing one broker halts every client that they coordinate. `kafka-lookout plan` prints the repair.
+          runbook_url: http://localhost:9308/runbooks/KafkaInternalTopicLowReplication
+
+      - alert: KafkaInternalTopicLowReplication
+        expr: |
+          kafka_topic_replication_factor{topic=~"__consumer_offsets|__transaction_state|__share_group_state"} == 2
+          and ignoring (topic) count without (broker) (kafka_broker_up) > 2
+        for: 2m
+        labels: {severity: warning, class: risk}
+        annotations:
+          summary: "{{ $labels.topic }} has only two replicas"
+          description: Partitions of {{ $labels.topic }} have two replicas, so one restart leaves a single copy. `kafka-lookout plan` prints the repair.
+          runbook_url: http://localhost:9308/runbooks/KafkaInternalTopicLowReplication
+
+      - alert: KafkaInternalTopicConcentrated
+        expr: |
+          (kafka_internal_topic_sole_replica_partitions > kafka_internal_topic_leader_partitions or kafka_internal_topic_leader_partitions)
+          > ignoring (broker) group_left ()
+          1.5 * ceil(kafka_topic_partitions{topic=~"__consumer_offsets|__transaction_state|__share_group_state"} / ignoring (topic) group_left () kafka_brokers) + 1
+        for: 15m
+        labels: {severity: warning, class: risk}
+        annotations:
+          summary: "{{ $labels.topic }} is concentrated on broker {{ $labels.broker }}"
+          description: Broker {{ $labels.broker }} leads or alone holds {{ $value }} partitions of {{ $labels.topic }}, far more than its share.
+          runbook_url: http://localhost:9308/runbooks/KafkaInternalTopicConcentrated
+
+      # Among a handful of partitions, uneven is normal: hence the floor of 10.
+      - alert: KafkaLeadersSkewed
+        expr: |
+          (kafka_broker_leader_partitions > 10)
+          > ignoring (broker) group_left ()
+          1.5 * ceil(sum without (broker) (kafka_broker_leader_partitions) / kafka_brokers) + 1
+        for: 30m
+        labels: {severity: warning, class: risk}
+        annotations:
+          summary: Broker {{ $labels.broker }} leads far more than its share
+          description: Broker {{ $labels.broker }} leads {{ $value }} partitions, over one and a half times an even share.
+          runbook_url: http://localhost:9308/runbooks/KafkaLeadersSkewed
+
+      - alert: KafkaNoWriteHeadroom
+        expr: (kafka_topic_min_insync_replicas > 1) >= (kafka_topic_replication_factor > 1)
+        for: 15m
+        labels: {severity: warning, class: risk}
+        annotations:
+          summary: One restart stops acks=all writes
+          description: "{{ $labels.topic }} needs {{ $value }} in-sync replicas, which is all that it has."
+          runbook_url: http://localhost:9308/runbooks/KafkaNoWriteHeadroom
+
+      - alert: KafkaUncleanElectionEnabled
+        expr: kafka_topic_unclean_leader_election_enabled == 1 and kafka_topic_replication_factor > 1
+        for: 15m
+        labels: {severity: warning, class: risk}
+        annotations:
+          summary: A failover can discard acknowledged records
+          description: "{{ $labels.topic }} lets an out-of-sync replica become leader."
+          runbook_url: http://localhost:9308/runbooks/KafkaUncleanElectionEnabled
+
+      - alert: KafkaRackRisk
+        expr: |
+          (kafka_rack_loss_offline_partitions + kafka_rack_loss_unwritable_partitions > 0 or kafka_rack_loss_offline_partitions > 0)
+          and ignoring (rack) count without (rack) (kafka_rack_loss_offline_partitions) > 1
+        for: 30m
+        labels: {severity: warning, class: risk}
+        annotations:
+          summary: The cluster would not ride out the loss of a rack
+          description: Losing rack {{ printf "%q" $labels.rack }} would leave {{ $value }} partition(s) offline or refusing acks=all.
+          runbook_url: http://localhost:9308/runbooks/KafkaRackRisk
+
+      # The monitor itself.
+
+      - alert: KafkaLookoutDown
+        expr: |
+          (up{job="kafka-lookout"} == 0 unless on (cluster) up{job="kafka-lookout"} == 1)
+          or absent(up{job="kafka-lookout"})
+        for: 2m
+        keep_firing_for: 2m
+        labels: {severity: critical, class: monitor}
+        annotations:
+          summary: Nothing watches Kafka
+          description: Prometheus cannot scrape any kafka-lookout{{ with $labels.cluster }} of cluster {{ . }}{{ end }}, so no other Kafka alert can fire.
+          runbook_url: http://localhost:9308/runbooks/KafkaLookoutDown
+
+      - alert: KafkaLookoutBlind
+        expr: kafka_lookout_poll_success == 0 unless ignoring (source) kafka_up == 0
+        for: 5m
+        labels: {severity: warning, class: monitor}
+        annotations:
+          summary: The monitor cannot read {{ $labels.source }}
+          description: Polls of {{ $labels.source }} fail or are denied. What they could not read is unknown, and raises no alert.
+          runbook_url: http://localhost:9308/runbooks/KafkaLookoutBlind
+
+      - alert: KafkaLookoutBlind
+        expr: kafka_lookout_internal_topics_hidden == 1
+        for: 5m
+        labels: {severity: warning, class: monitor, source: internal_topics}
+        annotations:
+          summary: The monitor cannot see the internal topics
+          description: There are consumer groups, but __consumer_offsets is hidden. Its replication and the coordinators are unknown.
+          runbook_url: http://localhost:9308/runbooks/KafkaLookoutBlind
+
+      - alert: KafkaLookoutHeartbeat
+        expr: vector(1)
+        labels: {severity: none, class: monitor}
+        annotations:
+          summary: Kafka alerting works
+          description: This always fires. Send it to a dead man's switch, which pages when it stops.
+          runbook_url: http://localhost:9308/runbooks/KafkaLookoutHeartbeat

@@ -1,0 +1,91 @@
+package alerts
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"example.com/kafka-lookout/internal/streak"
+)
+
+const (
+	resendInterval = time.Minute
+	retryInterval  = 5 * time.Second
+)
+
+// sender keeps one Alertmanager up to date. It works from the latest state
+// rather than a queue, so downtime of any length loses no firing alert.
+type sender struct {
+	peer    alertmanager
+	service *Service
+	changed chan struct{}
+	success prometheus.Gauge
+	log     *streak.Log
+
+	restored bool
+	// delivered holds, by labels, whether each alert was firing when last sent.
+	delivered map[string]bool
+	resentAt  time.Time
+}
+
+func (s *sender) run(ctx context.Context) {
+	retry := time.NewTicker(retryInterval)
+	defer retry.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.changed:
+		case <-retry.C:
+		}
+		s.restore(ctx)
+		if tried, err := s.push(ctx); tried && ctx.Err() == nil {
+			s.log.Record(err)
+			s.success.Set(0)
+			if err == nil {
+				s.success.Set(1)
+			}
+		}
+	}
+}
+
+// restore reads back, once, what an earlier process left firing.
+func (s *sender) restore(ctx context.Context) {
+	if s.restored {
+		return
+	}
+	alerts, err := s.peer.active(ctx, s.service.evaluator.target)
+	if err == nil {
+		s.service.restore(alerts)
+	}
+	// A proxy may let us write but not read. Nothing is left to restore after one lifetime.
+	s.restored = err == nil || time.Since(s.service.startedAt) > alertLifetime
+}
+
+func (s *sender) push(ctx context.Context) (tried bool, err error) {
+	resend := time.Since(s.resentAt) >= resendInterval
+	state := map[string]bool{}
+	due := slices.DeleteFunc(slices.Clone(s.service.Alerts()), func(alert Alert) bool {
+		if alert.FiredAt.IsZero() {
+			return true
+		}
+		key := alert.Labels.String()
+		state[key] = alert.Firing()
+		wasFiring, sent := s.delivered[key]
+		return !resend && sent && wasFiring == alert.Firing()
+	})
+	if len(due) == 0 {
+		return false, nil
+	}
+	if err := s.peer.post(ctx, due); err != nil {
+		clear(s.delivered) // It may come back with its memory empty.
+		return true, err
+	}
+	s.delivered = state
+	if resend {
+		s.resentAt = time.Now()
+	}
+	return true, nil
+}

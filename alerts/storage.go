@@ -1,0 +1,104 @@
+package alerts
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/prometheus/common/model"
+	"github.com/prometheus/prometheus/model/labels"
+	"github.com/prometheus/prometheus/promql"
+	"github.com/prometheus/prometheus/storage"
+	"github.com/prometheus/prometheus/util/annotations"
+
+	"example.com/kafka-lookout/collector"
+)
+
+// Job is the job label that the rules expect of the daemon.
+const Job = "kafka-lookout"
+
+const upMetric = "up"
+
+// instant shows a view to the PromQL engine as Prometheus would have stored
+// it: one sample a series, with the target's labels added.
+type instant struct {
+	view   *collector.View
+	at     time.Time
+	target labels.Labels
+	// extra holds `up` and what recording rules have produced so far.
+	extra promql.Vector
+}
+
+func newInstant(view *collector.View, at time.Time, target labels.Labels) *instant {
+	// The daemon is up, by any job name, whenever it can evaluate a rule.
+	up := labels.NewBuilder(target).Set(model.MetricNameLabel, upMetric).Set(model.JobLabel, Job).Labels()
+	return &instant{view: view, at: at, target: target, extra: promql.Vector{{Metric: up, F: 1}}}
+}
+
+func (i *instant) Querier(int64, int64) (storage.Querier, error) {
+	return querier{storage.NoopQuerier(), i}, nil
+}
+
+type querier struct {
+	storage.Querier
+	*instant
+}
+
+func (q querier) Select(_ context.Context, _ bool, _ *storage.SelectHints, matchers ...*labels.Matcher) storage.SeriesSet {
+	set := &seriesSet{at: q.at.UnixMilli()}
+	matches := func(valueOf func(name string) string) bool {
+		return !slices.ContainsFunc(matchers, func(m *labels.Matcher) bool { return !m.Matches(valueOf(m.Name)) })
+	}
+	wanted := func(metric string) bool {
+		return !slices.ContainsFunc(matchers, func(m *labels.Matcher) bool { return m.Name == model.MetricNameLabel && !m.Matches(metric) })
+	}
+	builder := labels.NewScratchBuilder(8)
+	q.view.Select(wanted, func(sample collector.Sample) {
+		valueOf := func(name string) string {
+			if i := slices.Index(sample.LabelNames, name); i >= 0 {
+				return sample.LabelValues[i]
+			} else if name == model.MetricNameLabel {
+				return sample.Name
+			}
+			return q.target.Get(name)
+		}
+		if !matches(valueOf) {
+			return
+		}
+		builder.Reset()
+		builder.Add(model.MetricNameLabel, sample.Name)
+		for i, name := range sample.LabelNames {
+			if sample.LabelValues[i] != "" {
+				builder.Add(name, sample.LabelValues[i])
+			}
+		}
+		q.target.Range(func(label labels.Label) {
+			if !slices.Contains(sample.LabelNames, label.Name) {
+				builder.Add(label.Name, label.Value)
+			}
+		})
+		builder.Sort()
+		set.add(builder.Labels(), sample.Value)
+	})
+	for _, sample := range q.extra {
+		if matches(sample.Metric.Get) {
+			set.add(sample.Metric, sample.F)
+		}
+	}
+	return set
+}
+
+type seriesSet struct {
+	at     int64
+	series []storage.Series
+	passed int
+}
+
+func (s *seriesSet) add(metric labels.Labels, value float64) {
+	s.series = append(s.series, promql.NewStorageSeries(promql.Series{Metric: metric, Floats: []promql.FPoint{{T: s.at, F: value}}}))
+}
+
+func (s *seriesSet) Next() bool                        { s.passed++; return s.passed <= len(s.series) }
+func (s *seriesSet) At() storage.Series                { return s.series[s.passed-1] }
+func (s *seriesSet) Err() error                        { return nil }
+func (s *seriesSet) Warnings() annotations.Annotations { return nil }
