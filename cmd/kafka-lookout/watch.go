@@ -1,0 +1,89 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+
+	"example.com/kafka-lookout/alerts"
+	"example.com/kafka-lookout/collector"
+	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/config"
+	"example.com/kafka-lookout/internal/kafka"
+	"example.com/kafka-lookout/internal/poll"
+	"example.com/kafka-lookout/internal/web"
+)
+
+// watch is everything that runs for one cluster.
+type watch struct {
+	web.Cluster
+	poller *poll.Poller
+}
+
+func newWatch(process config.Process, settings config.Cluster, rules *alerts.Rules, logger *slog.Logger) (*watch, error) {
+	client, err := process.AlertmanagerClient()
+	if err != nil {
+		return nil, err
+	}
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+		prometheus.NewGaugeFunc(prometheus.GaugeOpts{
+			Name: "kafka_lookout_build_info", Help: "Always 1, with the version.", ConstLabels: prometheus.Labels{"version": version()},
+		}, func() float64 { return 1 }))
+
+	w := &watch{poller: newPoller(settings, logger)}
+	w.Collector = newCollector(settings, w.poller.Snapshot, registry)
+	w.Alerts = alerts.NewService(w.Collector.View, alerts.ServiceOptions{
+		Rules: rules, Labels: alertLabels(settings), ExternalURL: process.PublicURL(),
+		Alertmanagers: process.AlertmanagerUrls, Client: client, Registerer: registry, Logger: logger,
+	})
+	return w, nil
+}
+
+func (w *watch) run(ctx context.Context) {
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	wg.Go(func() { w.poller.Run(ctx) })
+	// Rules evaluated before the first polls would see an outage.
+	startAlerts := sync.OnceFunc(func() { wg.Go(func() { w.Alerts.Run(ctx) }) })
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-w.poller.Polled():
+		}
+		if w.poller.Snapshot().Ready() {
+			startAlerts()
+		}
+		w.Collector.Prepare()
+	}
+}
+
+func newPoller(settings config.Cluster, logger *slog.Logger) *poll.Poller {
+	return poll.New(kafka.NewClient(), poll.Options{
+		Bootstrap: settings.Brokers, Logger: logger, MetadataInterval: time.Duration(settings.MetadataInterval),
+		OffsetsInterval: time.Duration(settings.OffsetsInterval), ConfigInterval: time.Duration(settings.ConfigInterval),
+	})
+}
+
+func newCollector(settings config.Cluster, snapshot func() *cluster.Snapshot, registry prometheus.Gatherer) *collector.Collector {
+	return collector.New(snapshot, registry, collector.Options{
+		Topics:           collector.Filter{Include: settings.TopicInclude.Regexp(), Exclude: settings.TopicExclude.Regexp()},
+		Groups:           collector.Filter{Include: settings.GroupInclude.Regexp(), Exclude: settings.GroupExclude.Regexp()},
+		PartitionMetrics: bool(settings.PartitionMetrics), ReplicationChecks: bool(settings.ReplicationChecks),
+	})
+}
+
+// alertLabels names the cluster as the instance. The daemon's own host name
+// changes with each new container, which would make every alert a new one.
+func alertLabels(settings config.Cluster) map[string]string {
+	labels := map[string]string{"job": alerts.Job, "instance": slices.Min(settings.Brokers)}
+	maps.Copy(labels, settings.AlertLabels)
+	return labels
+}

@@ -1,0 +1,210 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/prometheus/common/model"
+)
+
+const shortestInterval = 100 * time.Millisecond
+
+// splitList takes a list as people paste it.
+func splitList(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == '"' || r == '\'' || unicode.IsSpace(r) })
+}
+
+// Brokers is a bootstrap list.
+type Brokers []string
+
+var hostName = regexp.MustCompile(`^[\w.:%-]+$`)
+
+// Set parses the list. Like Kafka's clients, it ignores a listener's name.
+func (b *Brokers) Set(text string) error {
+	*b = nil
+	for _, address := range splitList(text) {
+		if _, rest, found := strings.Cut(address, "://"); found {
+			address = strings.TrimSuffix(rest, "/")
+		}
+		if strings.Contains(address, "@") {
+			return errors.New("an address holds credentials: give only host:port")
+		}
+		host, port, err := net.SplitHostPort(address)
+		if number, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil || number == 0 || !hostName.MatchString(host) {
+			return fmt.Errorf("%q is not host:port, such as kafka-1:9092", address)
+		}
+		if !slices.Contains(*b, address) {
+			*b = append(*b, address)
+		}
+	}
+	if len(*b) == 0 {
+		return errors.New("the list is empty: give host:port, such as kafka-1:9092")
+	}
+	return nil
+}
+
+func (b Brokers) String() string { return strings.Join(b, ",") }
+
+// ListenAddress is a host:port whose host may be empty.
+type ListenAddress string
+
+// Set checks the address.
+func (a *ListenAddress) Set(text string) error {
+	_, port, err := net.SplitHostPort(text)
+	if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil {
+		return fmt.Errorf("%q is not host:port, such as :9308 or 127.0.0.1:9308", text)
+	}
+	*a = ListenAddress(text)
+	return nil
+}
+
+// Interval is the pace of a poll.
+type Interval time.Duration
+
+// Set parses a duration.
+func (i *Interval) Set(text string) error {
+	duration, err := time.ParseDuration(strings.ToLower(text))
+	if err != nil || duration < shortestInterval {
+		return fmt.Errorf("%q is not a duration of at least %s with its unit, such as 15s or 2m", text, shortestInterval)
+	}
+	*i = Interval(duration)
+	return nil
+}
+
+func (i Interval) String() string { return model.Duration(i).String() }
+
+// Switch is on or off.
+type Switch bool
+
+// Set parses true or false.
+func (s *Switch) Set(text string) error {
+	on, err := strconv.ParseBool(strings.ToLower(text))
+	if err != nil {
+		return fmt.Errorf("%q is neither true nor false", text)
+	}
+	*s = Switch(on)
+	return nil
+}
+
+// Pattern is a regular expression that must match a whole name. It is nil while unset.
+type Pattern struct{ compiled *regexp.Regexp }
+
+// Set compiles the expression.
+func (p *Pattern) Set(text string) (err error) {
+	// Compiled alone first: a stray bracket could otherwise escape the anchors.
+	if _, err = regexp.Compile(text); err == nil {
+		p.compiled, err = regexp.Compile(`^(?s:` + text + `)$`)
+	}
+	if err != nil {
+		return fmt.Errorf("%w: give a regular expression, such as orders.*|payments", err)
+	}
+	return nil
+}
+
+// Regexp returns the anchored expression, or nil.
+func (p Pattern) Regexp() *regexp.Regexp { return p.compiled }
+
+// URL is an HTTP address. Its errors never repeat it, as it may hold a password.
+type URL struct{ parsed *url.URL }
+
+// Set parses the URL.
+func (u *URL) Set(text string) error {
+	parsed, err := url.Parse(strings.TrimRight(text, "/"))
+	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+		return errors.New("expected a URL such as http://host:9093, with any special character in a password percent-encoded")
+	}
+	u.parsed = parsed
+	return nil
+}
+
+// Get returns the URL, or nil.
+func (u URL) Get() *url.URL { return u.parsed }
+
+// Link is a URL that is shown to people.
+type Link struct{ URL }
+
+// Set parses the URL, and refuses what could not be put in an alert.
+func (l *Link) Set(text string) error {
+	if err := l.URL.Set(text); err != nil {
+		return err
+	}
+	if l.parsed.User != nil || strings.ContainsAny(text, "?#{} ") {
+		return errors.New("this goes into every alert, so give only scheme, host and path")
+	}
+	return nil
+}
+
+// URLs is a list of HTTP addresses.
+type URLs []*url.URL
+
+// Set parses the list.
+func (u *URLs) Set(text string) error {
+	*u = nil
+	for _, item := range splitList(text) {
+		var one URL
+		if err := one.Set(item); err != nil {
+			return err
+		}
+		*u = append(*u, one.parsed)
+	}
+	return nil
+}
+
+// Labels is a set of Prometheus labels.
+type Labels map[string]string
+
+// Set parses name:value or name=value pairs.
+func (l *Labels) Set(text string) error {
+	*l = Labels{}
+	for pair := range strings.SplitSeq(text, ",") {
+		if pair = strings.TrimSpace(pair); pair == "" {
+			continue
+		}
+		cut := strings.IndexAny(pair, ":=")
+		name, value := strings.TrimSpace(pair[:max(cut, 0)]), strings.Trim(pair[cut+1:], ` "`)
+		if !model.LegacyValidation.IsValidLabelName(name) || value == "" || !model.LabelValue(value).IsValid() {
+			return fmt.Errorf("%q is not name:value, such as cluster:prod", pair)
+		}
+		if strings.HasPrefix(name, "__") || slices.Contains(labelsOfTheRules, name) {
+			return fmt.Errorf("the rules set %q themselves: choose another name", name)
+		}
+		(*l)[name] = value
+	}
+	return nil
+}
+
+var labelsOfTheRules = []string{"alertname", "severity", "class", "topic", "broker", "rack", "consumergroup", "source"}
+
+// LogLevel is the least severity that is logged.
+type LogLevel struct{ level slog.Level }
+
+// Set parses a level.
+func (l *LogLevel) Set(text string) error {
+	if l.level.UnmarshalText([]byte(text)) != nil {
+		return fmt.Errorf("%q is not debug, info, warn or error", text)
+	}
+	return nil
+}
+
+// Level implements slog.Leveler.
+func (l LogLevel) Level() slog.Level { return l.level }
+
+// LogFormat is logfmt or json.
+type LogFormat string
+
+// Set checks the format.
+func (f *LogFormat) Set(text string) error {
+	if *f = LogFormat(strings.ToLower(text)); *f != "logfmt" && *f != "json" {
+		return fmt.Errorf("%q is neither logfmt nor json", text)
+	}
+	return nil
+}

@@ -1,0 +1,109 @@
+// Package simulator is a Kafka cluster in one process. It speaks the wire
+// protocol and models what a monitor sees: leaders, ISRs, min ISR, offsets and
+// coordinators. It stores no records.
+package simulator
+
+import (
+	"crypto/rand"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// Options shapes a cluster.
+type Options struct {
+	// Brokers are numbered from 1, and take the racks in turn.
+	Brokers int
+	Racks   []string
+	// SessionTimeout is how long a lost broker goes on looking alive.
+	SessionTimeout time.Duration
+	// Latency delays every reply.
+	Latency time.Duration
+	// Versions overrides the range of an API. A negative maximum removes it.
+	Versions map[kmsg.Key][2]int16
+}
+
+// Exchange is a request with the reply that is about to be sent.
+type Exchange struct {
+	Broker  int32
+	Request kmsg.Request
+	// Reply may be edited. Setting it to nil leaves the request unanswered.
+	Reply kmsg.Response
+	// Mangle, if set, edits the encoded reply, length prefix included.
+	Mangle func(frame []byte) []byte
+}
+
+// Cluster is a running simulation. It is safe for concurrent use.
+type Cluster struct {
+	options Options
+	id      string
+	serving sync.WaitGroup
+	closed  chan struct{}
+
+	mu             sync.Mutex
+	brokers        map[int32]*broker
+	topics         map[string]*topic
+	groups         map[string]*group
+	controllerDown bool
+	requests       map[kmsg.Key]int
+	intercept      func(*Exchange)
+}
+
+// Start listens on free loopback ports.
+func Start(options Options) (*Cluster, error) {
+	c := &Cluster{
+		options: options, id: rand.Text(), closed: make(chan struct{}), brokers: map[int32]*broker{},
+		topics: map[string]*topic{}, groups: map[string]*group{}, requests: map[kmsg.Key]int{},
+	}
+	for id := range int32(options.Brokers) {
+		b := &broker{id: id + 1}
+		if len(options.Racks) > 0 {
+			b.rack = &options.Racks[int(id)%len(options.Racks)]
+		}
+		if err := c.listen(b); err != nil {
+			c.Close()
+			return nil, err
+		}
+		c.brokers[b.id] = b
+	}
+	return c, nil
+}
+
+// Close stops every broker and waits for its connections to end.
+func (c *Cluster) Close() {
+	c.mu.Lock()
+	close(c.closed)
+	for _, b := range c.brokers {
+		_ = b.listener.Close()
+		b.hangUp()
+	}
+	c.mu.Unlock()
+	c.serving.Wait()
+}
+
+// Addresses returns every broker's address, by ID.
+func (c *Cluster) Addresses() (addresses []string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, id := range slices.Sorted(maps.Keys(c.brokers)) {
+		addresses = append(addresses, c.brokers[id].listener.Addr().String())
+	}
+	return addresses
+}
+
+// Requests returns how many requests of an API have arrived.
+func (c *Cluster) Requests(api kmsg.Key) int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.requests[api]
+}
+
+// Intercept shows every exchange to edit, to imitate a fault or another vendor. nil ends that.
+func (c *Cluster) Intercept(edit func(*Exchange)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.intercept = edit
+}
