@@ -105,7 +105,7 @@ groups:
         labels: {severity: critical, class: risk}
         annotations:
           summary: "{{ $labels.topic }} has a single replica"
-          description: Partitions of {{ $labels.topic }} have one replica. Losing one broker halts every client that they coordinate. `kafka-lookout plan` prints the repair.
+          description: Partitions of {{ $labels.topic }} have one replica. Losing one broker halts every client that they coordinate.
           runbook_url: http://localhost:9308/runbooks/KafkaInternalTopicLowReplication
 
       - alert: KafkaInternalTopicLowReplication
@@ -116,7 +116,7 @@ groups:
         labels: {severity: warning, class: risk}
         annotations:
           summary: "{{ $labels.topic }} has only two replicas"
-          description: Partitions of {{ $labels.topic }} have two replicas, so one restart leaves a single copy. `kafka-lookout plan` prints the repair.
+          description: Partitions of {{ $labels.topic }} have two replicas, so one restart leaves a single copy.
           runbook_url: http://localhost:9308/runbooks/KafkaInternalTopicLowReplication
 
       - alert: KafkaInternalTopicConcentrated

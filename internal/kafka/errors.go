@@ -15,6 +15,10 @@ func LeaderMoved(err error) bool {
 		sarama.ErrOffsetNotAvailable, sarama.ErrUnknownTopicOrPartition)
 }
 
+// EndWithheld reports whether a new leader refuses to give its high watermark.
+// Under min ISR that lasts, because the high watermark cannot move.
+func EndWithheld(err error) bool { return isAny(err, sarama.ErrOffsetNotAvailable) }
+
 // TopicGone reports whether the broker does not know the topic.
 func TopicGone(err error) bool { return isAny(err, sarama.ErrUnknownTopicOrPartition) }
 

@@ -67,8 +67,12 @@ func (p *Poller) askLeaders(ctx context.Context, topology *cluster.Topology, log
 	for _, batch := range queries {
 		for i := range batch {
 			query := &batch[i]
+			log := &logs[query.Topic].Partitions[query.Partition]
+			if kafka.EndWithheld(query.Err) && log.End != cluster.Unknown {
+				query.End, query.Err = log.End, nil // Nothing new can be read until it gives one.
+			}
 			if query.Err == nil {
-				logs[query.Topic].Partitions[query.Partition] = cluster.Log{Start: query.Start, End: query.End, Current: true}
+				*log = cluster.Log{Start: query.Start, End: query.End, Current: true}
 				continue
 			}
 			moved = moved || kafka.LeaderMoved(query.Err)

@@ -1,0 +1,20 @@
+.PHONY: build test lint unit e2e tools
+
+build:
+	CGO_ENABLED=0 go build -o kafka-lookout ./cmd/kafka-lookout
+
+test: tools lint unit e2e
+
+tools:
+	scripts/install-test-tools
+
+lint:
+	go vet -tags e2e ./...
+	go tool -modfile=tools/go.mod golangci-lint run
+
+unit:
+	go test ./...
+
+# Real Kafka, Prometheus, Alertmanager and Chromium, one cluster at a time.
+e2e: tools
+	go test -tags e2e -count=1 -timeout=30m -run '^TestReal' -v ./test

@@ -1,0 +1,430 @@
+# promtool test rules alerts/rules_test.yml
+rule_files: [rules.yml]
+evaluation_interval: 15s
+
+tests:
+  - name: KafkaUnreachable fires after 30 s
+    interval: 30s
+    input_series:
+      - {series: 'kafka_up{cluster="c"}', values: 0x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaUnreachable", alertstate="firing"})
+        eval_time: 30s
+        exp_samples:
+          - {labels: '{cluster="c",severity="critical",class="outage"}', value: 1}
+
+  - name: KafkaUnreachable is quiet for one failed poll
+    interval: 30s
+    input_series:
+      - {series: 'kafka_up{cluster="c"}', values: 1 0 1x10}
+    alert_rule_test:
+      - {alertname: KafkaUnreachable, eval_time: 45s}
+      - {alertname: KafkaUnreachable, eval_time: 1m}
+      - {alertname: KafkaUnreachable, eval_time: 2m}
+
+  - name: KafkaCoordinatorUnavailable fires under min ISR
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_under_min_isr_partitions{topic="__transaction_state",cluster="c"}', values: 3x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaCoordinatorUnavailable", alertstate="firing"})
+        eval_time: 30s
+        exp_samples:
+          - {labels: '{cluster="c",severity="critical",class="outage",topic="__transaction_state"}', value: 1}
+
+  - name: KafkaCoordinatorUnavailable fires on after the monitor goes blind
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_offline_partitions{topic="__consumer_offsets",cluster="c"}', values: 50x2 stale}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaCoordinatorUnavailable", alertstate="firing"})
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{cluster="c",severity="critical",class="outage",topic="__consumer_offsets"}', value: 1}
+
+  - name: KafkaCoordinatorUnavailable is quiet for another topic
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_offline_partitions{topic="t",cluster="c"}', values: 1x120}
+      - {series: 'kafka_topic_offline_partitions{topic="__consumer_offsets",cluster="c"}', values: 0x120}
+    alert_rule_test:
+      - {alertname: KafkaCoordinatorUnavailable, eval_time: 5m}
+
+  - name: KafkaCoordinatorUnavailable fires and names the groups
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_offline_partitions{topic="__consumer_offsets",cluster="c"}', values: 50x120}
+      - {series: 'kafka_broker_up{broker="1",cluster="c"}', values: 0x120}
+      - {series: 'kafka_consumergroup_coordinator_available{consumergroup="billing",cluster="c"}', values: 0x120}
+      - {series: 'kafka_consumergroup_coordinator_available{consumergroup="fine",cluster="c"}', values: 1x120}
+      - {series: 'kafka_lookout_unseen_offsets_partitions{cluster="c"}', values: 0x120}
+    alert_rule_test:
+      - alertname: KafkaCoordinatorUnavailable
+        eval_time: 30s
+        exp_alerts:
+          - exp_labels: {cluster: c, severity: critical, class: outage, topic: __consumer_offsets}
+            exp_annotations:
+              summary: Coordinators on __consumer_offsets cannot serve
+              description: '50 partition(s) of __consumer_offsets are offline or under min ISR. Broker 1 is down. 1 group(s) are halted: "billing".'
+              runbook_url: http://localhost:9308/runbooks/KafkaCoordinatorUnavailable
+
+  - name: KafkaCoordinatorUnavailable fires and says that the groups are unknown
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_offline_partitions{topic="__consumer_offsets",cluster="c"}', values: 50x120}
+      - {series: 'kafka_broker_up{broker="1",cluster="c"}', values: 0x120}
+      - {series: 'kafka_lookout_unseen_offsets_partitions{cluster="c"}', values: 50x120}
+    alert_rule_test:
+      - alertname: KafkaCoordinatorUnavailable
+        eval_time: 30s
+        exp_alerts:
+          - exp_labels: {cluster: c, severity: critical, class: outage, topic: __consumer_offsets}
+            exp_annotations:
+              summary: Coordinators on __consumer_offsets cannot serve
+              description: '50 partition(s) of __consumer_offsets are offline or under min ISR. Broker 1 is down. The groups halted before the monitor could list them are unknown.'
+              runbook_url: http://localhost:9308/runbooks/KafkaCoordinatorUnavailable
+
+  - name: KafkaPartitionsOffline fires after 30 s
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_offline_partitions{topic="t",cluster="c"}', values: 2x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaPartitionsOffline", alertstate="firing"})
+        eval_time: 30s
+        exp_samples:
+          - {labels: '{cluster="c",severity="critical",class="outage",topic="t"}', value: 1}
+
+  - name: KafkaPartitionsOffline is quiet during an election
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_offline_partitions{topic="t",cluster="c"}', values: 0 2 0x10}
+    alert_rule_test:
+      - {alertname: KafkaPartitionsOffline, eval_time: 45s}
+      - {alertname: KafkaPartitionsOffline, eval_time: 1m}
+      - {alertname: KafkaPartitionsOffline, eval_time: 2m}
+
+  - name: KafkaUnderMinISR fires after 30 s
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_under_min_isr_partitions{topic="t",cluster="c"}', values: 2x120}
+      - {series: 'kafka_topic_offline_partitions{topic="t",cluster="c"}', values: 1x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaUnderMinISR", alertstate="firing"})
+        eval_time: 30s
+        exp_samples:
+          - {labels: '{cluster="c",severity="critical",class="outage",topic="t"}', value: 1}
+
+  - name: KafkaUnderMinISR is quiet where the partitions are offline
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_under_min_isr_partitions{topic="t",cluster="c"}', values: 2x120}
+      - {series: 'kafka_topic_offline_partitions{topic="t",cluster="c"}', values: 2x120}
+    alert_rule_test:
+      - {alertname: KafkaUnderMinISR, eval_time: 5m}
+
+  - name: KafkaBrokerDown fires without a break from unreachable to fenced
+    interval: 30s
+    input_series:
+      - {series: 'kafka_broker_up{broker="1",cluster="c"}', values: 1x4 0x60}
+      - {series: 'kafka_broker_reachable{broker="1",cluster="c"}', values: 0x120}
+      - {series: 'kafka_broker_replicas{broker="1",cluster="c"}', values: 5x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaBrokerDown", alertstate="firing"})
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{cluster="c",severity="critical",class="outage",broker="1"}', value: 1}
+
+  - name: KafkaBrokerDown is quiet for a restart, or a broker without replicas
+    interval: 30s
+    input_series:
+      - {series: 'kafka_broker_up{broker="1",cluster="c"}', values: 0x16 1x60}
+      - {series: 'kafka_broker_reachable{broker="2",cluster="c"}', values: 0x120}
+      - {series: 'kafka_broker_replicas{broker="2",cluster="c"}', values: 0x120}
+    alert_rule_test:
+      - {alertname: KafkaBrokerDown, eval_time: 8m}
+      - {alertname: KafkaBrokerDown, eval_time: 11m}
+
+  - name: KafkaISRShrunk fires after 10 min
+    interval: 30s
+    input_series:
+      - {series: 'kafka_broker_out_of_sync_replicas{broker="1",cluster="c"}', values: 4x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaISRShrunk", alertstate="firing"})
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="outage",broker="1"}', value: 1}
+
+  - name: KafkaISRShrunk is quiet for a restart
+    interval: 30s
+    input_series:
+      - {series: 'kafka_broker_out_of_sync_replicas{broker="1",cluster="c"}', values: 4x16 0x60}
+    alert_rule_test:
+      - {alertname: KafkaISRShrunk, eval_time: 8m}
+      - {alertname: KafkaISRShrunk, eval_time: 11m}
+
+  - name: KafkaISRFlapping fires at three episodes
+    interval: 30s
+    input_series:
+      - {series: 'kafka_broker_isr_recent_episodes{broker="1",cluster="c"}', values: 3x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaISRFlapping", alertstate="firing"})
+        eval_time: 1m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="risk",broker="1"}', value: 1}
+
+  - name: KafkaISRFlapping is quiet at two
+    interval: 30s
+    input_series:
+      - {series: 'kafka_broker_isr_recent_episodes{broker="1",cluster="c"}', values: 2x120}
+    alert_rule_test:
+      - {alertname: KafkaISRFlapping, eval_time: 30m}
+
+  - name: KafkaInternalTopicLowReplication fires as critical at one replica
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_replication_factor{topic="__consumer_offsets",cluster="c"}', values: 1x120}
+      - {series: 'kafka_broker_up{broker="1",cluster="c"}', values: 1x120}
+      - {series: 'kafka_broker_up{broker="2",cluster="c"}', values: 1x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaInternalTopicLowReplication", alertstate="firing"})
+        eval_time: 2m
+        exp_samples:
+          - {labels: '{cluster="c",severity="critical",class="risk",topic="__consumer_offsets"}', value: 1}
+
+  - name: KafkaInternalTopicLowReplication fires as a warning at two of three
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_replication_factor{topic="__consumer_offsets",cluster="c"}', values: 2x120}
+      - {series: 'kafka_broker_up{broker="1",cluster="c"}', values: 1x120}
+      - {series: 'kafka_broker_up{broker="2",cluster="c"}', values: 1x120}
+      - {series: 'kafka_broker_up{broker="3",cluster="c"}', values: 0x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaInternalTopicLowReplication", alertstate="firing"})
+        eval_time: 2m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="risk",topic="__consumer_offsets"}', value: 1}
+
+  - name: KafkaInternalTopicLowReplication is quiet on one broker
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_replication_factor{topic="__consumer_offsets",cluster="c"}', values: 1x120}
+      - {series: 'kafka_broker_up{broker="1",cluster="c"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaInternalTopicLowReplication, eval_time: 30m}
+
+  - name: KafkaInternalTopicLowReplication is quiet at two of two, and for other topics
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_replication_factor{topic="__consumer_offsets",cluster="c"}', values: 2x120}
+      - {series: 'kafka_topic_replication_factor{topic="t",cluster="c"}', values: 1x120}
+      - {series: 'kafka_broker_up{broker="1",cluster="c"}', values: 1x120}
+      - {series: 'kafka_broker_up{broker="2",cluster="c"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaInternalTopicLowReplication, eval_time: 30m}
+
+  - name: KafkaInternalTopicConcentrated fires for leaders
+    interval: 30s
+    input_series:
+      - {series: 'kafka_internal_topic_leader_partitions{topic="__consumer_offsets",broker="1",cluster="c"}', values: 27x120}
+      - {series: 'kafka_internal_topic_sole_replica_partitions{topic="__consumer_offsets",broker="1",cluster="c"}', values: 0x120}
+      - {series: 'kafka_topic_partitions{topic="__consumer_offsets",cluster="c"}', values: 50x120}
+      - {series: 'kafka_brokers{cluster="c"}', values: 3x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaInternalTopicConcentrated", alertstate="firing"})
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="risk",topic="__consumer_offsets",broker="1"}', value: 1}
+
+  - name: KafkaInternalTopicConcentrated fires for sole replicas
+    interval: 30s
+    input_series:
+      - {series: 'kafka_internal_topic_leader_partitions{topic="__consumer_offsets",broker="1",cluster="c"}', values: 0x120}
+      - {series: 'kafka_internal_topic_sole_replica_partitions{topic="__consumer_offsets",broker="1",cluster="c"}', values: 50x120}
+      - {series: 'kafka_topic_partitions{topic="__consumer_offsets",cluster="c"}', values: 50x120}
+      - {series: 'kafka_brokers{cluster="c"}', values: 2x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaInternalTopicConcentrated", alertstate="firing"})
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="risk",topic="__consumer_offsets",broker="1"}', value: 1}
+
+  - name: KafkaInternalTopicConcentrated is quiet at the limit
+    interval: 30s
+    input_series:
+      - {series: 'kafka_internal_topic_leader_partitions{topic="__consumer_offsets",broker="1",cluster="c"}', values: 26x120}
+      - {series: 'kafka_internal_topic_sole_replica_partitions{topic="__consumer_offsets",broker="1",cluster="c"}', values: 26x120}
+      - {series: 'kafka_topic_partitions{topic="__consumer_offsets",cluster="c"}', values: 50x120}
+      - {series: 'kafka_brokers{cluster="c"}', values: 3x120}
+    alert_rule_test:
+      - {alertname: KafkaInternalTopicConcentrated, eval_time: 30m}
+
+  - name: KafkaInternalTopicConcentrated is quiet on one broker
+    interval: 30s
+    input_series:
+      - {series: 'kafka_internal_topic_leader_partitions{topic="__consumer_offsets",broker="1",cluster="c"}', values: 50x120}
+      - {series: 'kafka_internal_topic_sole_replica_partitions{topic="__consumer_offsets",broker="1",cluster="c"}', values: 50x120}
+      - {series: 'kafka_topic_partitions{topic="__consumer_offsets",cluster="c"}', values: 50x120}
+      - {series: 'kafka_brokers{cluster="c"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaInternalTopicConcentrated, eval_time: 30m}
+
+  - name: KafkaLeadersSkewed fires after 30 min
+    interval: 30s
+    input_series:
+      - {series: 'kafka_broker_leader_partitions{broker="1",cluster="c"}', values: 200x120}
+      - {series: 'kafka_broker_leader_partitions{broker="2",cluster="c"}', values: 50x120}
+      - {series: 'kafka_broker_leader_partitions{broker="3",cluster="c"}', values: 50x120}
+      - {series: 'kafka_brokers{cluster="c"}', values: 3x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaLeadersSkewed", alertstate="firing"})
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="risk",broker="1"}', value: 1}
+
+  - name: KafkaLeadersSkewed is quiet for a few partitions
+    interval: 30s
+    input_series:
+      - {series: 'kafka_broker_leader_partitions{broker="1",cluster="c"}', values: 6x120}
+      - {series: 'kafka_broker_leader_partitions{broker="2",cluster="c"}', values: 0x120}
+      - {series: 'kafka_broker_leader_partitions{broker="3",cluster="c"}', values: 0x120}
+      - {series: 'kafka_brokers{cluster="c"}', values: 3x120}
+    alert_rule_test:
+      - {alertname: KafkaLeadersSkewed, eval_time: 40m}
+
+  - name: KafkaLeadersSkewed is quiet for a mild skew
+    interval: 30s
+    input_series:
+      - {series: 'kafka_broker_leader_partitions{broker="1",cluster="c"}', values: 140x120}
+      - {series: 'kafka_broker_leader_partitions{broker="2",cluster="c"}', values: 80x120}
+      - {series: 'kafka_broker_leader_partitions{broker="3",cluster="c"}', values: 80x120}
+      - {series: 'kafka_brokers{cluster="c"}', values: 3x120}
+    alert_rule_test:
+      - {alertname: KafkaLeadersSkewed, eval_time: 40m}
+
+  - name: KafkaNoWriteHeadroom fires at two of two
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_min_insync_replicas{topic="t",cluster="c"}', values: 2x120}
+      - {series: 'kafka_topic_replication_factor{topic="t",cluster="c"}', values: 2x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaNoWriteHeadroom", alertstate="firing"})
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="risk",topic="t"}', value: 1}
+
+  - name: KafkaNoWriteHeadroom is quiet at two of three, and at one of one
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_min_insync_replicas{topic="t",cluster="c"}', values: 2x120}
+      - {series: 'kafka_topic_replication_factor{topic="t",cluster="c"}', values: 3x120}
+      - {series: 'kafka_topic_min_insync_replicas{topic="__consumer_offsets",cluster="c"}', values: 1x120}
+      - {series: 'kafka_topic_replication_factor{topic="__consumer_offsets",cluster="c"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaNoWriteHeadroom, eval_time: 30m}
+
+  - name: KafkaUncleanElectionEnabled fires with replicas
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_unclean_leader_election_enabled{topic="t",cluster="c"}', values: 1x120}
+      - {series: 'kafka_topic_replication_factor{topic="t",cluster="c"}', values: 3x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaUncleanElectionEnabled", alertstate="firing"})
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="risk",topic="t"}', value: 1}
+
+  - name: KafkaUncleanElectionEnabled is quiet with one replica
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_unclean_leader_election_enabled{topic="t",cluster="c"}', values: 1x120}
+      - {series: 'kafka_topic_replication_factor{topic="t",cluster="c"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaUncleanElectionEnabled, eval_time: 30m}
+
+  - name: KafkaRackRisk fires for the rack that matters
+    interval: 30s
+    input_series:
+      - {series: 'kafka_rack_loss_offline_partitions{rack="a",cluster="c"}', values: 0x120}
+      - {series: 'kafka_rack_loss_unwritable_partitions{rack="a",cluster="c"}', values: 4x120}
+      - {series: 'kafka_rack_loss_offline_partitions{rack="b",cluster="c"}', values: 0x120}
+      - {series: 'kafka_rack_loss_unwritable_partitions{rack="b",cluster="c"}', values: 0x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaRackRisk", alertstate="firing"})
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="risk",rack="a"}', value: 1}
+
+  - name: KafkaRackRisk is quiet with one rack
+    interval: 30s
+    input_series:
+      - {series: 'kafka_rack_loss_offline_partitions{rack="a",cluster="c"}', values: 9x120}
+      - {series: 'kafka_rack_loss_unwritable_partitions{rack="a",cluster="c"}', values: 0x120}
+    alert_rule_test:
+      - {alertname: KafkaRackRisk, eval_time: 40m}
+
+  - name: KafkaLookoutDown fires when no replica is up
+    interval: 30s
+    input_series:
+      - {series: 'up{job="kafka-lookout",instance="a",cluster="c"}', values: 0x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaLookoutDown", alertstate="firing"})
+        eval_time: 2m
+        exp_samples:
+          - {labels: '{cluster="c",severity="critical",class="monitor",job="kafka-lookout",instance="a"}', value: 1}
+
+  - name: KafkaLookoutDown fires when the target is absent
+    interval: 30s
+    input_series:
+      - {series: 'up{job="other",cluster="c"}', values: 1x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaLookoutDown", alertstate="firing"})
+        eval_time: 2m
+        exp_samples:
+          - {labels: '{job="kafka-lookout",severity="critical",class="monitor"}', value: 1}
+
+  - name: KafkaLookoutDown is quiet while one replica is up
+    interval: 30s
+    input_series:
+      - {series: 'up{job="kafka-lookout",instance="a",cluster="c"}', values: 0x120}
+      - {series: 'up{job="kafka-lookout",instance="b",cluster="c"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaLookoutDown, eval_time: 10m}
+
+  - name: KafkaLookoutBlind fires for a failing source
+    interval: 30s
+    input_series:
+      - {series: 'kafka_lookout_poll_success{source="configs",cluster="c"}', values: 0x120}
+      - {series: 'kafka_up{cluster="c"}', values: 1x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaLookoutBlind", alertstate="firing"})
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="monitor",source="configs"}', value: 1}
+
+  - name: KafkaLookoutBlind fires for hidden internal topics
+    interval: 30s
+    input_series:
+      - {series: 'kafka_lookout_internal_topics_hidden{cluster="c"}', values: 1x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaLookoutBlind", alertstate="firing"})
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="monitor",source="internal_topics"}', value: 1}
+
+  - name: KafkaLookoutBlind is quiet when Kafka is unreachable
+    interval: 30s
+    input_series:
+      - {series: 'kafka_lookout_poll_success{source="configs",cluster="c"}', values: 0x120}
+      - {series: 'kafka_up{cluster="c"}', values: 0x120}
+    alert_rule_test:
+      - {alertname: KafkaLookoutBlind, eval_time: 10m}
+
+  - name: KafkaLookoutHeartbeat fires always
+    interval: 30s
+    input_series:
+      - {series: 'kafka_up{cluster="c"}', values: 1x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaLookoutHeartbeat", alertstate="firing"})
+        eval_time: 0s
+        exp_samples:
+          - {labels: '{severity="none",class="monitor"}', value: 1}

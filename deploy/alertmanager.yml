@@ -1,0 +1,42 @@
+# A complete Alertmanager configuration. Replace the three receivers with your own.
+route:
+  receiver: tickets
+  # Never by instance or topic: a dead broker is one incident, and a new outage
+  # does not wait behind a standing risk.
+  group_by: [cluster, class]
+  group_wait: 30s
+  group_interval: 5m
+  repeat_interval: 12h
+  routes:
+    - matchers: [alertname = KafkaLookoutHeartbeat]
+      receiver: heartbeat
+      group_wait: 0s
+      group_interval: 1m
+      repeat_interval: 1m
+    - matchers: [severity = critical]
+      receiver: pager
+      group_wait: 3s
+      group_interval: 1m
+      repeat_interval: 4h
+
+# Only warnings are inhibited. A silenced alert still inhibits, so an old
+# outage could otherwise swallow the page for a new one.
+inhibit_rules:
+  - source_matchers: [severity = critical, class = outage, alertname =~ "KafkaUnreachable|KafkaCoordinatorUnavailable"]
+    target_matchers: [severity = warning, class = consumer]
+    equal: [cluster]
+  - source_matchers: [alertname = KafkaBrokerDown]
+    target_matchers: [severity = warning, alertname =~ "KafkaLeadersSkewed|KafkaRackRisk|KafkaISRFlapping"]
+    equal: [cluster]
+
+receivers:
+  - name: pager
+    webhook_configs:
+      - url: http://127.0.0.1:5001/pager
+  - name: tickets
+    webhook_configs:
+      - url: http://127.0.0.1:5001/tickets
+  - name: heartbeat
+    webhook_configs:
+      - url: http://127.0.0.1:5001/heartbeat
+        send_resolved: false

@@ -1,0 +1,186 @@
+package test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"example.com/kafka-lookout/internal/simulator"
+	"example.com/kafka-lookout/test/harness"
+)
+
+// These faults cannot be staged at will on real Kafka.
+
+// smallCluster has one topic, and one group that is 6 behind on it.
+func smallCluster(t *testing.T, options simulator.Options) *harness.Simulated {
+	t.Parallel()
+	options.Brokers = 3
+	sim := harness.Simulate(t, options)
+	createOffsetsTopic(sim, replicated(50))
+	sim.CreateTopic("orders", replicated(3), nil)
+	sim.Produce("orders", 0, 10)
+	sim.Commit("billing", "orders", 0, 4)
+	return sim
+}
+
+var smallLag = lagSum("billing", "orders", 6)
+
+func editReplies[R kmsg.Response](sim *harness.Simulated, edit func(broker int32, reply R)) {
+	sim.Intercept(func(exchange *simulator.Exchange) {
+		if reply, ok := exchange.Reply.(R); ok {
+			edit(exchange.Broker, reply)
+		}
+	})
+}
+
+func TestAGroupListedByEveryBrokerHasOneSetOfSeries(t *testing.T) {
+	sim := smallCluster(t, simulator.Options{})
+	editReplies(sim, func(_ int32, reply *kmsg.ListGroupsResponse) {
+		reply.Groups = []kmsg.ListGroupsResponseGroup{{Group: "billing", GroupState: "Empty"}}
+	})
+	daemon := hastyDaemon(t, sim.Bootstrap())
+	daemon.Await(t, smallLag)
+	daemon.Hold(t, smallLag, `kafka_lookout_poll_success{source="offsets"} 1`)
+}
+
+// A broker that is shutting down drops its groups before the metadata says why.
+func TestAGroupIsNotForgottenJustBecauseNobodyListsIt(t *testing.T) {
+	sim := smallCluster(t, simulator.Options{})
+	daemon := hastyDaemon(t, sim.Bootstrap())
+	daemon.Await(t, smallLag)
+	editReplies(sim, func(_ int32, reply *kmsg.ListGroupsResponse) { reply.Groups = nil })
+	daemon.Hold(t, smallLag)
+}
+
+func TestNamesThatAreNotUTF8StayApart(t *testing.T) {
+	sim := smallCluster(t, simulator.Options{})
+	sim.Commit("a\xfe", "orders", 0, 1)
+	sim.Commit("a\xff", "orders", 0, 2)
+	hastyDaemon(t, sim.Bootstrap()).Await(t, lagSum(`quoted:"a\xfe"`, "orders", 9), lagSum(`quoted:"a\xff"`, "orders", 8))
+}
+
+func TestABrokerCutOffFromTheControllerIsNotBelieved(t *testing.T) {
+	sim := smallCluster(t, simulator.Options{})
+	daemon := hastyDaemon(t, sim.Addresses()[0])
+	daemon.Await(t, smallLag)
+	editReplies(sim, func(broker int32, reply *kmsg.MetadataResponse) {
+		if broker != 1 {
+			reply.Brokers = slices.DeleteFunc(reply.Brokers, func(b kmsg.MetadataResponseBroker) bool { return b.NodeID == 1 })
+		}
+	})
+	daemon.Await(t, `kafka_broker_up{broker="1"} 0`, `kafka_broker_reachable{broker="1"} 1`)
+}
+
+func TestADrainedBrokerIsForgotten(t *testing.T) {
+	sim := smallCluster(t, simulator.Options{})
+	daemon := hastyDaemon(t, sim.Bootstrap())
+	daemon.Await(t, smallLag)
+	for topic, partitions := range map[string]int{"orders": 3, "__consumer_offsets": 50} {
+		for partition, replicas := range simulator.Spread(partitions, 2, 2, 0) {
+			sim.Reassign(topic, int32(partition), replicas)
+		}
+	}
+	sim.FinishReassignments()
+	sim.Kill(3)
+	daemon.Await(t, "kafka_brokers 2", `no broker="3"`, smallLag)
+	daemon.Watch(t, "offsets", 12, func(harness.Metrics) {})
+	assert.Empty(t, daemon.Firing(t))
+}
+
+func TestItStartsBeforeKafkaAndFollowsNewAddresses(t *testing.T) {
+	sim := smallCluster(t, simulator.Options{})
+	sim.Kill(1)
+	daemon := hastyDaemon(t, sim.Addresses()[0])
+	daemon.Await(t, "kafka_up 0")
+	daemon.Watch(t, "metadata", 4, func(harness.Metrics) {})
+	assert.Equal(t, "OK\n", daemon.Get(t, "/-/ready"))
+	assert.Equal(t, "OK\n", daemon.Get(t, "/healthz"))
+	sim.Restart(1)
+	daemon.Await(t, smallLag)
+	assert.Equal(t, 1, strings.Count(daemon.Output(), `"Poll failed" source=metadata`))
+	assert.Equal(t, 1, strings.Count(daemon.Output(), `"Poll recovered" source=metadata`))
+
+	for id := int32(1); id <= 3; id++ {
+		require.NoError(t, sim.Move(id))
+		daemon.Await(t, fmt.Sprintf(`kafka_broker_info{id="%d",address=%q} 1`, id, sim.Addresses()[id-1]),
+			fmt.Sprintf(`kafka_broker_reachable{broker="%d"} 1`, id), smallLag)
+	}
+}
+
+func TestScrapesSendNothingToKafka(t *testing.T) {
+	sim := smallCluster(t, simulator.Options{})
+	daemon := harness.StartDaemon(t, sim.Bootstrap(), "LOOKOUT_METADATA_INTERVAL=1h", "LOOKOUT_OFFSETS_INTERVAL=1h")
+	daemon.Await(t, smallLag)
+	before := sim.Requests(kmsg.ListOffsets) + sim.Requests(kmsg.OffsetFetch)
+	var scrapers sync.WaitGroup
+	for range 10 {
+		scrapers.Go(func() {
+			page, err := harness.Get(daemon.URL("/metrics"))
+			assert.NoError(t, err)
+			assert.Contains(t, page, smallLag)
+		})
+	}
+	scrapers.Wait()
+	assert.Equal(t, before, sim.Requests(kmsg.ListOffsets)+sim.Requests(kmsg.OffsetFetch))
+}
+
+func TestFlappingCountsEpisodesNotReplicas(t *testing.T) {
+	sim := smallCluster(t, simulator.Options{})
+	daemon := hastyDaemon(t, sim.Addresses()[0])
+	daemon.Await(t, smallLag)
+	for episode := 1; episode <= 3; episode++ {
+		assert.NotContains(t, daemon.Firing(t), "KafkaISRFlapping")
+		sim.Kill(3)
+		daemon.Await(t, fmt.Sprint(`kafka_broker_isr_recent_episodes{broker="3"} `, episode), fmt.Sprint(`kafka_broker_isr_shrinks_total{broker="3"} `, 53*episode))
+		sim.Restart(3)
+		daemon.Await(t, fmt.Sprint(`kafka_broker_isr_expands_total{broker="3"} `, 53*episode))
+	}
+	daemon.AwaitFiring(t, "KafkaISRFlapping")
+}
+
+func TestAThousandTopicsAndGroupsComeAndGo(t *testing.T) {
+	sim := smallCluster(t, simulator.Options{})
+	daemon := hastyDaemon(t, sim.Bootstrap())
+	before := daemon.Await(t, smallLag).Matching("kafka_", "topic=")
+	for i := range 1000 {
+		name := fmt.Sprint("fleeting-", i)
+		sim.CreateTopic(name, replicated(1), nil)
+		sim.Commit(name, name, 0, 0)
+	}
+	daemon.Await(t, lagSum("fleeting-999", "fleeting-999", 0))
+	for i := range 1000 {
+		sim.DeleteGroup(fmt.Sprint("fleeting-", i))
+		sim.DeleteTopic(fmt.Sprint("fleeting-", i))
+	}
+	assert.Subset(t, daemon.Await(t, "no fleeting", smallLag), before)
+}
+
+func TestOldBrokersAreAskedForOneGroupAtATime(t *testing.T) {
+	sim := smallCluster(t, simulator.Options{Versions: map[kmsg.Key][2]int16{kmsg.OffsetFetch: {0, 5}, kmsg.ListGroups: {0, 2}, kmsg.ApiVersions: {0, 2}}})
+	for i := range 30 {
+		sim.Commit(fmt.Sprint("group-", i), "orders", 0, 1)
+	}
+	metrics := hastyDaemon(t, sim.Bootstrap()).Await(t, smallLag, `kafka_consumergroup_members{consumergroup="billing"} 0`)
+	assert.Len(t, metrics.Matching("lag_sum"), 31)
+}
+
+func TestLagHoldsWhileANewLeaderWithholdsItsEndOffset(t *testing.T) {
+	sim := smallCluster(t, simulator.Options{})
+	daemon := hastyDaemon(t, sim.Bootstrap())
+	daemon.Await(t, smallLag)
+	editReplies(sim, func(_ int32, reply *kmsg.ListOffsetsResponse) {
+		for _, topic := range reply.Topics {
+			if topic.Partitions[0].Offset == 10 {
+				topic.Partitions[0].ErrorCode = kerr.OffsetNotAvailable.Code
+			}
+		}
+	})
+	daemon.Hold(t, smallLag)
+}

@@ -1,0 +1,79 @@
+package harness
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/mod/semver"
+)
+
+// Release is a version of Apache Kafka.
+type Release string
+
+// Latest is the release that tests run on unless they name another.
+const Latest Release = "4.4.0"
+
+// AtLeast compares with a release such as "3.7".
+func (r Release) AtLeast(other string) bool { return semver.Compare("v"+string(r), "v"+other) >= 0 }
+
+func (r Release) artifacts() []string {
+	artifacts := []string{"org.slf4j:slf4j-simple:1.7.36", "org.apache.kafka:kafka-tools:" + string(r)}
+	if !r.AtLeast("2.4") {
+		// Its own ZooKeeper does not run on Java 17.
+		return append(artifacts, "org.apache.zookeeper:zookeeper:3.5.9", "org.apache.kafka:kafka_2.12:"+string(r))
+	}
+	return append(artifacts, "org.apache.kafka:kafka_2.13:"+string(r))
+}
+
+// classPath fetches the release's jars with Maven, once for each user.
+func (r Release) classPath(t testing.TB) string {
+	t.Helper()
+	cache, err := os.UserCacheDir()
+	require.NoError(t, err)
+	dir := filepath.Join(cache, "kafka-lookout", "kafka-"+string(r))
+	if _, err := os.Stat(dir); err != nil {
+		pom := "<project><modelVersion>4.0.0</modelVersion><groupId>test</groupId><artifactId>kafka</artifactId><version>1</version><dependencies>"
+		for _, artifact := range r.artifacts() {
+			part := strings.Split(artifact, ":")
+			pom += fmt.Sprintf("<dependency><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version></dependency>", part[0], part[1], part[2])
+		}
+		MustRun(t, exec.Command("mvn", "--batch-mode", "--quiet", "--file", WriteFile(t, "pom.xml", pom+"</dependencies></project>"),
+			"dependency:copy-dependencies", "-DexcludeArtifactIds=slf4j-log4j12,slf4j-reload4j", "-DoutputDirectory="+dir+".partial"))
+		require.NoError(t, os.Rename(dir+".partial", dir))
+	}
+	return filepath.Join(dir, "*")
+}
+
+// Java returns a command that runs a class, or a source file, with the release's jars.
+// The default flags favour a quick start and a small footprint.
+func (r Release) Java(t testing.TB, flags string, mainAndArgs ...string) *exec.Cmd {
+	t.Helper()
+	flags = cmp.Or(flags, "-Xms128m -Xmx512m -XX:+UseSerialGC -XX:TieredStopAtLevel=1")
+	return exec.Command("java", slices.Concat(strings.Fields(flags), []string{
+		"-XX:+UnlockDiagnosticVMOptions", "-XX:-PrintWarnings", "-XX:-BytecodeVerificationRemote", "-XX:-UsePerfData", "-Dfile.encoding=UTF-8",
+		"-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", r.classPath(t),
+	}, mainAndArgs)...)
+}
+
+// Scripts returns a directory with Kafka's scripts, as a distribution names them.
+func (r Release) Scripts(t testing.TB) string {
+	t.Helper()
+	dir := t.TempDir()
+	for script, class := range map[string]string{
+		"kafka-configs.sh": "ConfigCommand", "kafka-leader-election.sh": "LeaderElectionCommand",
+		"kafka-reassign-partitions.sh": "reassign.ReassignPartitionsCommand",
+	} {
+		text := "#!/bin/sh\nexec '" + strings.Join(r.Java(t, "", tools+class).Args, "' '") + "' \"$@\"\n"
+		require.NoError(t, os.WriteFile(filepath.Join(dir, script), []byte(text), 0o700))
+	}
+	return dir
+}
+
+const tools = "org.apache.kafka.tools."

@@ -1,0 +1,76 @@
+package harness
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"example.com/kafka-lookout/internal/simulator"
+)
+
+// Stage is a cluster of brokers 1 to n, real or simulated, on which a scenario
+// is played. Each method returns once its effect is in place.
+type Stage interface {
+	Bootstrap() string
+	CreateTopic(name string, assignment [][]int32, settings map[string]string)
+	DeleteTopic(name string)
+	Produce(topic string, partition int32, records int)
+	DeleteRecords(topic string, partition int32, before int64)
+	Commit(group, topic string, partition int32, offset int64)
+	DeleteGroup(name string)
+	// Join adds a member of a group type, and reports false if the cluster lacks that type.
+	Join(group, kind, topic string) (leave func(), supported bool)
+	// Reassign starts a move that does not end until FinishReassignments, if the partition has records.
+	Reassign(topic string, partition int32, target []int32) (supported bool)
+	FinishReassignments()
+	Kill(broker int32)
+	Freeze(broker int32)
+	// Shutdown stops a broker in an orderly way.
+	Shutdown(broker int32)
+	Restart(broker int32)
+	KillController()
+}
+
+// Simulated is the simulator as a Stage.
+type Simulated struct {
+	*simulator.Cluster
+	t testing.TB
+}
+
+// Simulate starts the simulator.
+func Simulate(t testing.TB, options simulator.Options) *Simulated {
+	t.Helper()
+	cluster, err := simulator.Start(options)
+	require.NoError(t, err)
+	t.Cleanup(cluster.Close)
+	return &Simulated{cluster, t}
+}
+
+// Bootstrap implements Stage.
+func (s *Simulated) Bootstrap() string { return strings.Join(s.Addresses(), ",") }
+
+// Produce implements Stage.
+func (s *Simulated) Produce(topic string, partition int32, records int) {
+	Until(s.t, "records are accepted", func() bool { return s.Cluster.Produce(topic, partition, records) })
+}
+
+// Commit implements Stage.
+func (s *Simulated) Commit(group, topic string, partition int32, offset int64) {
+	Until(s.t, "a commit is accepted", func() bool { return s.Cluster.Commit(group, topic, partition, offset) })
+}
+
+// Join implements Stage.
+func (s *Simulated) Join(group, kind, topic string) (leave func(), supported bool) {
+	s.SetMembers(group, kind, 1, topic)
+	return func() { s.SetMembers(group, kind, 0) }, true
+}
+
+// Reassign implements Stage.
+func (s *Simulated) Reassign(topic string, partition int32, target []int32) bool {
+	s.Cluster.Reassign(topic, partition, target)
+	return true
+}
+
+// Shutdown implements Stage.
+func (s *Simulated) Shutdown(broker int32) { s.Kill(broker) }
