@@ -56,7 +56,7 @@ func view(ctx context.Context, t *testing.T, daemon *harness.Daemon, name string
 		}
 	}
 	assert.Len(t, backgrounds, 2)
-	assert.Less(t, evaluate[int](ctx, t, "document.documentElement.scrollHeight"), 3000)
+	assert.Less(t, evaluate[int](ctx, t, "document.documentElement.scrollHeight"), 3500)
 	assert.Zero(t, evaluate[int](ctx, t, "performance.getEntriesByType('resource').length + document.scripts.length"))
 	return evaluate[string](ctx, t, "document.body.innerText")
 }

@@ -100,7 +100,8 @@ func (o *outage) crash(t *testing.T) {
 	o.viaPrometheus.Await(t, "pager", "firing", "KafkaBrokerDown")
 	incidents := map[string]bool{}
 	for _, notification := range o.viaPrometheus.Notifications("pager") {
-		if notification.Alerts[0].Labels["class"] != "risk" {
+		// A hastened KafkaLookoutDown fires in the seconds that Prometheus takes to load its targets.
+		if notification.Alerts[0].Labels["class"] == "outage" {
 			incidents[notification.GroupKey] = true
 		}
 	}

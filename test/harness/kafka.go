@@ -193,11 +193,15 @@ func (k *Kafka) Freeze(id int32) {
 
 // Restart implements Stage.
 func (k *Kafka) Restart(id int32) {
-	if n := k.nodes[id]; n.Exited() {
+	if k.nodes[id].Exited() {
 		k.launch(id)
-	} else {
-		n.Signal(syscall.SIGCONT)
 	}
-	k.nodes[id].frozen = false
+	k.Thaw(id)
 	k.awaitListed(id)
+}
+
+// Thaw lets a frozen broker run again.
+func (k *Kafka) Thaw(id int32) {
+	k.nodes[id].Signal(syscall.SIGCONT)
+	k.nodes[id].frozen = false
 }

@@ -1,0 +1,56 @@
+//go:build bench
+
+package bench
+
+import (
+	"flag"
+	"fmt"
+	"net"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"example.com/kafka-lookout/test/harness"
+)
+
+var (
+	kafkaExporter = flag.String("kafka-exporter", "", "path of a kafka_exporter binary to compare with")
+	kminion       = flag.String("kminion", "", "path of a KMinion binary to compare with")
+	burrow        = flag.String("burrow", "", "path of a Burrow binary to compare with")
+)
+
+const us = "kafka-lookout"
+
+// contender is a program with its default settings, apart from addresses and what is noted.
+type contender struct {
+	name, path string
+	command    func(b *testing.B, broker, listen string) *exec.Cmd
+}
+
+func contenders() []contender {
+	return []contender{
+		{us, harness.Binary, func(_ *testing.B, brokers, listen string) *exec.Cmd {
+			return harness.Command([]string{"LOOKOUT_BROKERS=" + brokers, "LOOKOUT_LISTEN_ADDRESS=" + listen})
+		}},
+		{"KMinion", *kminion, func(_ *testing.B, brokers, listen string) *exec.Cmd {
+			host, port, _ := net.SplitHostPort(listen)
+			cmd := exec.Command(*kminion)
+			// Without log dirs it is at its cheapest.
+			cmd.Env = []string{"KAFKA_BROKERS=" + brokers, "EXPORTER_HOST=" + host, "EXPORTER_PORT=" + port, "MINION_LOGDIRS_ENABLED=false"}
+			return cmd
+		}},
+		{"Burrow", *burrow, func(b *testing.B, brokers, listen string) *exec.Cmd {
+			servers := `["` + strings.ReplaceAll(brokers, ",", `","`) + `"]`
+			cmd := exec.Command(*burrow)
+			cmd.Dir = strings.TrimSuffix(harness.WriteFile(b, "burrow.toml", fmt.Sprintf(`
+				client-profile.p = {kafka-version = "2.8.0"}
+				cluster.c = {class-name = "kafka", client-profile = "p", servers = %s, offset-refresh = 15}
+				consumer.c = {class-name = "kafka", client-profile = "p", servers = %[1]s, cluster = "c"}
+				httpserver.h = {address = %q}`, servers, listen)), "burrow.toml")
+			return cmd
+		}},
+		{"kafka_exporter", *kafkaExporter, func(_ *testing.B, brokers, listen string) *exec.Cmd {
+			return exec.Command(*kafkaExporter, "--kafka.server="+strings.Split(brokers, ",")[0], "--web.listen-address="+listen)
+		}},
+	}
+}

@@ -1,0 +1,114 @@
+//go:build bench
+
+// Package bench measures the daemon, and its peers, as whole processes on Linux.
+package bench
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"example.com/kafka-lookout/test/harness"
+)
+
+const scrapeLimit = 90 * time.Second
+
+func TestMain(m *testing.M) { os.Exit(harness.Main(m)) }
+
+// cpuTime is the user and system time that the processes have used.
+func cpuTime(b *testing.B, pids ...int) (total time.Duration) {
+	const tick = 10 * time.Millisecond
+	for _, pid := range pids {
+		stat := harness.ReadFile(b, fmt.Sprintf("/proc/%d/stat", pid))
+		for _, field := range strings.Fields(stat[strings.LastIndexByte(stat, ')'):])[12:14] {
+			ticks, err := strconv.Atoi(field)
+			require.NoError(b, err)
+			total += time.Duration(ticks) * tick
+		}
+	}
+	return total
+}
+
+// peakMB is the most resident memory that the process has had.
+func peakMB(b *testing.B, pid int) float64 {
+	kilobytes, err := strconv.Atoi(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindStringSubmatch(harness.ReadFile(b, fmt.Sprintf("/proc/%d/status", pid)))[1])
+	require.NoError(b, err)
+	return float64(kilobytes) * 1024 / 1e6
+}
+
+// scrape asks for gzip, as Prometheus does, and times the reply to its last byte.
+// One that passes the limit has no page.
+func scrape(b *testing.B, url string) (took time.Duration, page func() string) {
+	request, err := http.NewRequest(http.MethodGet, url, nil)
+	require.NoError(b, err)
+	request.Header.Set("Accept-Encoding", "gzip")
+	start := time.Now()
+	response, err := (&http.Client{Timeout: scrapeLimit}).Do(request)
+	if err != nil {
+		return time.Since(start), func() string { return "" }
+	}
+	defer response.Body.Close()
+	body, _ := io.ReadAll(response.Body)
+	return time.Since(start), func() string {
+		if reader, err := gzip.NewReader(bytes.NewReader(body)); err == nil {
+			body, _ = io.ReadAll(reader)
+		}
+		return string(body)
+	}
+}
+
+func countSeries(page string) int {
+	return strings.Count(page, "\n") - strings.Count("\n"+page, "\n#")
+}
+
+// value finds one series without parsing a page of millions.
+func value(page, series string) float64 {
+	_, rest, _ := strings.Cut(page, "\n"+series+" ")
+	text, _, _ := strings.Cut(rest, "\n")
+	number, _ := strconv.ParseFloat(text, 64)
+	return number
+}
+
+// fullPoll adds up the sources that a peer reads on every scrape, which we read side by side.
+func fullPoll(page string) (seconds float64) {
+	for _, source := range []string{"metadata", "offsets"} {
+		seconds += value(page, fmt.Sprintf("kafka_lookout_poll_duration_seconds{source=%q}", source))
+	}
+	return seconds
+}
+
+func median[T time.Duration | float64](values []T) T {
+	return slices.Sorted(slices.Values(values))[len(values)/2]
+}
+
+func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
+
+// cycles scrapes once an interval. A scrape that takes longer delays the next.
+func cycles(b *testing.B, url string, count int, interval time.Duration) (times []time.Duration, pages []func() string) {
+	for range count {
+		next := time.After(interval)
+		took, page := scrape(b, url)
+		times, pages = append(times, took), append(pages, page)
+		<-next
+	}
+	return times, pages
+}
+
+func medianPoll(pages []func() string) (ms float64) {
+	var polls []float64
+	for _, page := range pages {
+		polls = append(polls, 1000*fullPoll(page()))
+	}
+	return median(polls)
+}

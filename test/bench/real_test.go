@@ -1,0 +1,174 @@
+//go:build bench
+
+package bench
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"example.com/kafka-lookout/internal/simulator"
+	"example.com/kafka-lookout/test/harness"
+)
+
+const (
+	topics, partitionsOfTopic, groups = 750, 20, 2500
+	// Each replica holds a file descriptor, so only a few topics have three.
+	replicatedTopics = 10
+
+	cycle                      = 15 * time.Second
+	warmCycles, measuredCycles = 3, 4
+)
+
+func topicName(i int) string { return fmt.Sprintf("orders-topic-%04d", i) }
+func groupName(i int) string { return fmt.Sprintf("service-group-%04d", i) }
+
+// The logs differ in length, so that values in the wrong place would show.
+func records(topic, partition int) int  { return 1 + (topic+partition)%5 }
+func commit(group, partition int) int64 { return int64((group + partition) % 2) }
+
+// BenchmarkRealKafka runs each contender alone against 15,000 partitions and 50,000 commits.
+func BenchmarkRealKafka(b *testing.B) {
+	k := harness.StartKafka(b, harness.KafkaOptions{
+		JVMFlags: "-Xms1g -Xmx2g -XX:+UseParallelGC",
+		Settings: "broker.session.timeout.ms=18000\nreplica.lag.time.max.ms=30000\nleader.imbalance.check.interval.seconds=300",
+	})
+	load(b, k)
+	// The brokers compile their hot paths now, or the first contender would pay for it.
+	warming := harness.StartDaemon(b, k.Bootstrap(), harness.Quick()...)
+	cycles(b, warming.URL("/-/healthy"), 3, cycle)
+	warming.Kill()
+
+	for _, c := range contenders() {
+		if c.path != "" {
+			b.Run(c.name, func(b *testing.B) { measure(b, k, c) })
+		}
+	}
+	b.Run("Prometheus", func(b *testing.B) { measurePrometheus(b, k) })
+}
+
+func load(b *testing.B, k *harness.Kafka) {
+	k.CreateTopic("__consumer_offsets", simulator.Spread(50, 3, 3, 0), map[string]string{"cleanup.policy": "compact"})
+	const topicsAtOnce = 50
+	for first := 0; first < topics; first += topicsAtOnce {
+		var batch []kmsg.CreateTopicsRequestTopic
+		var contents []*kgo.Record
+		for topic := first; topic < first+topicsAtOnce; topic++ {
+			replicas := 1
+			if topic < replicatedTopics {
+				replicas = 3
+			}
+			batch = append(batch, harness.NewTopic(topicName(topic), simulator.Spread(partitionsOfTopic, replicas, 3, topic), nil))
+			for partition := range partitionsOfTopic {
+				for range records(topic, partition) {
+					contents = append(contents, &kgo.Record{Topic: topicName(topic), Partition: int32(partition), Value: []byte("x")})
+				}
+			}
+		}
+		k.CreateTopics(batch...)
+		producer := k.NewClient(b)
+		k.Send(producer, contents...)
+		producer.Close()
+	}
+	for group := range groups {
+		offsets := kadm.Offsets{}
+		for partition := range partitionsOfTopic {
+			offsets.AddOffset(topicName(group%topics), int32(partition), commit(group, partition), -1)
+		}
+		k.Try(func(ctx context.Context) error { return k.Admin.CommitAllOffsets(ctx, groupName(group), offsets) })
+	}
+	k.Client.Close() // Its own metadata refreshes would count against the contenders.
+}
+
+func requestsServed(b *testing.B, k *harness.Kafka) int {
+	args := []string{"testdata/CountRequests.java"}
+	for _, pid := range k.PIDs() {
+		args = append(args, strconv.Itoa(pid))
+	}
+	count, err := strconv.Atoi(harness.MustRun(b, k.Release.Java(b, "", args...)))
+	require.NoError(b, err)
+	return count
+}
+
+func measure(b *testing.B, k *harness.Kafka, c contender) {
+	idleStart := cpuTime(b, k.PIDs()...)
+	time.Sleep(2 * cycle)
+	idleShare := (cpuTime(b, k.PIDs()...) - idleStart).Seconds() / (2 * cycle).Seconds()
+
+	address := harness.FreeAddress()
+	url := "http://" + address + "/metrics"
+	process := harness.Start(b, c.name, c.command(b, k.Bootstrap(), address))
+	harness.Until(b, c.name+" serves the groups", func() bool {
+		_, page := scrape(b, url)
+		return strings.Contains(page(), groupName(groups-1))
+	})
+	// Off the daemon's own beat, as a real scraper is.
+	time.Sleep(cycle / 6)
+	cycles(b, url, warmCycles, cycle)
+
+	requests := requestsServed(b, k)
+	start, ownCPU, brokersCPU := time.Now(), cpuTime(b, process.PID()), cpuTime(b, k.PIDs()...)
+	times, pages := cycles(b, url, measuredCycles, cycle)
+	ownCPU, brokersCPU = cpuTime(b, process.PID())-ownCPU, cpuTime(b, k.PIDs()...)-brokersCPU
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(milliseconds(ownCPU)/measuredCycles, "cpu-ms/cycle")
+	b.ReportMetric(1000*(brokersCPU.Seconds()-idleShare*time.Since(start).Seconds())/measuredCycles, "broker-cpu-ms/cycle")
+	b.ReportMetric(float64(requestsServed(b, k)-requests)/measuredCycles, "requests/cycle")
+	b.ReportMetric(milliseconds(median(times)), "scrape-ms")
+	b.ReportMetric(peakMB(b, process.PID()), "peak-MB")
+	b.ReportMetric(float64(countSeries(pages[0]())), "series")
+	if c.name == us {
+		b.ReportMetric(medianPoll(pages), "poll-ms")
+		verify(b, harness.ParseMetrics(b, pages[0]()))
+	}
+
+	k.Freeze(3)
+	frozen, _ := scrape(b, url)
+	if c.name == us { // The worst over the whole failover, where a peer is judged by its first.
+		more, _ := cycles(b, url, 12, cycle/5)
+		frozen = max(frozen, slices.Max(more))
+	}
+	b.ReportMetric(milliseconds(frozen), "frozen-scrape-ms")
+	process.Kill()
+	k.Thaw(3)
+	settling := harness.StartDaemon(b, k.Bootstrap(), "LOOKOUT_PARTITION_METRICS=false")
+	settling.Await(b, "kafka_brokers 3", `kafka_broker_out_of_sync_replicas{broker="3"} 0`, `kafka_lookout_poll_success{source="offsets"} 1`)
+}
+
+// verify keeps speed from being bought with missing or wrong series.
+func verify(b *testing.B, metrics harness.Metrics) {
+	var expected []string
+	for partition := range partitionsOfTopic {
+		for topic := range topics {
+			expected = append(expected, fmt.Sprintf(`kafka_topic_partition_current_offset{topic=%q,partition="%d"} %d`, topicName(topic), partition, records(topic, partition)))
+		}
+		for group := range groups {
+			labels := fmt.Sprintf(`{consumergroup=%q,topic=%q,partition="%d"} `, groupName(group), topicName(group%topics), partition)
+			expected = append(expected, fmt.Sprint("kafka_consumergroup_current_offset", labels, commit(group, partition)),
+				fmt.Sprint("kafka_consumergroup_lag", labels, int64(records(group%topics, partition))-commit(group, partition)))
+		}
+	}
+	require.NoError(b, metrics.Check(expected...))
+}
+
+func measurePrometheus(b *testing.B, k *harness.Kafka) {
+	prometheus := harness.StartPrometheus(b, harness.StartDaemon(b, k.Bootstrap()), harness.StartAlertmanager(b, 1), 1)
+	prometheus.Await(b, "count_over_time(kafka_consumergroup_lag_sum[5m]) >= 3")
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(1000*float64(prometheus.Query(b, "scrape_duration_seconds")[0].Value), "scrape-ms")
+	b.ReportMetric(float64(prometheus.Query(b, "scrape_samples_scraped")[0].Value), "series")
+	own, err := harness.Get("http://" + prometheus.Address + "/metrics")
+	require.NoError(b, err)
+	for _, seconds := range harness.ParseMetrics(b, own).Matching("prometheus_rule_group_last_duration_seconds") {
+		b.ReportMetric(1000*seconds, "all-rules-ms")
+	}
+}
