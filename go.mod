@@ -9,6 +9,7 @@ require (
 	github.com/chromedp/chromedp v0.25.0
 	github.com/kelseyhightower/envconfig v1.4.0
 	github.com/klauspost/compress v1.20.5
+	github.com/magiconair/properties v1.19.0
 	github.com/prometheus/client_golang v1.25.0
 	github.com/prometheus/client_model v0.6.3
 	github.com/prometheus/common v0.75.0

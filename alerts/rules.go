@@ -110,12 +110,14 @@ func errLooksBack(what string) error {
 // NeedingHistory names the alerts that a single poll cannot decide.
 func (r *Rules) NeedingHistory() []string {
 	var names []string
+	decidable := map[string]bool{"": true}
 	for _, rule := range r.rules {
-		if rule.Alert != "" && slices.ContainsFunc(rule.metrics, needsHistory) && !slices.Contains(names, rule.Alert) {
+		decidable[rule.Alert] = decidable[rule.Alert] || !slices.ContainsFunc(rule.metrics, needsHistory)
+		if !slices.Contains(names, rule.Alert) {
 			names = append(names, rule.Alert)
 		}
 	}
-	return names
+	return slices.DeleteFunc(names, func(name string) bool { return decidable[name] })
 }
 
 // What is not in the catalog comes from a running daemon, such as the probe's results.

@@ -173,6 +173,46 @@ groups:
           description: Losing rack {{ printf "%q" $labels.rack }} would leave {{ $value }} partition(s) offline or refusing acks=all.
           runbook_url: http://localhost:9308/runbooks/KafkaRackRisk
 
+      # The probe, where it is enabled.
+
+      - alert: KafkaProbeDeliveryFailing
+        expr: kafka_probe_delivery_success == 0
+        for: 30s
+        keep_firing_for: 5m
+        labels: {severity: critical, class: outage}
+        annotations:
+          summary: Producers are giving up on records
+          description: The probe's records for the partition of broker {{ $labels.broker }} fail after all their retries.
+          runbook_url: http://localhost:9308/runbooks/KafkaProbeDeliveryFailing
+
+      - alert: KafkaProbeCommitFailing
+        expr: kafka_probe_commit_success == 0
+        for: 30s
+        keep_firing_for: 5m
+        labels: {severity: critical, class: outage}
+        annotations:
+          summary: Groups cannot commit
+          description: The probe cannot commit an offset for a group that broker {{ $labels.broker }} should coordinate.
+          runbook_url: http://localhost:9308/runbooks/KafkaProbeCommitFailing
+
+      - alert: KafkaProbeRecordsLost
+        expr: kafka_probe_recent_loss == 1
+        keep_firing_for: 5m
+        labels: {severity: critical, class: outage}
+        annotations:
+          summary: Acknowledged records were lost
+          description: Records that were acknowledged on the partition of broker {{ $labels.broker }} never arrived.
+          runbook_url: http://localhost:9308/runbooks/KafkaProbeRecordsLost
+
+      - alert: KafkaProbeDeliveryBudgetLow
+        expr: kafka_probe_recent_budget_used_ratio > 0.6
+        keep_firing_for: 5m
+        labels: {severity: warning, class: risk}
+        annotations:
+          summary: An outage used most of the producers' patience
+          description: A record for the partition of broker {{ $labels.broker }} needed {{ $value | humanizePercentage }} of its delivery time-out or its retries.
+          runbook_url: http://localhost:9308/runbooks/KafkaProbeDeliveryBudgetLow
+
       # The monitor itself.
 
       - alert: KafkaLookoutDown
@@ -203,6 +243,15 @@ groups:
         annotations:
           summary: The monitor cannot see the internal topics
           description: There are consumer groups, but __consumer_offsets is hidden. Its replication and the coordinators are unknown.
+          runbook_url: http://localhost:9308/runbooks/KafkaLookoutBlind
+
+      - alert: KafkaLookoutBlind
+        expr: kafka_probe_running == 0 unless kafka_up == 0
+        for: 5m
+        labels: {severity: warning, class: monitor, source: probe}
+        annotations:
+          summary: The probe is enabled but does not run
+          description: The probe lacks its topic or a right. The daemon's log says which.
           runbook_url: http://localhost:9308/runbooks/KafkaLookoutBlind
 
       - alert: KafkaLookoutHeartbeat

@@ -419,6 +419,88 @@ tests:
     alert_rule_test:
       - {alertname: KafkaLookoutBlind, eval_time: 10m}
 
+  - name: KafkaLookoutBlind fires for a disabled probe
+    interval: 30s
+    input_series:
+      - {series: 'kafka_probe_running{cluster="c"}', values: 0x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaLookoutBlind", alertstate="firing"})
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="monitor",source="probe"}', value: 1}
+
+  - name: KafkaProbeDeliveryFailing fires after 30 s
+    interval: 30s
+    input_series:
+      - {series: 'kafka_probe_delivery_success{broker="1",cluster="c"}', values: 0x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaProbeDeliveryFailing", alertstate="firing"})
+        eval_time: 30s
+        exp_samples:
+          - {labels: '{cluster="c",severity="critical",class="outage",broker="1"}', value: 1}
+
+  - name: KafkaProbeDeliveryFailing is quiet for one failure
+    interval: 30s
+    input_series:
+      - {series: 'kafka_probe_delivery_success{broker="1",cluster="c"}', values: 1 0 1x10}
+    alert_rule_test:
+      - {alertname: KafkaProbeDeliveryFailing, eval_time: 45s}
+      - {alertname: KafkaProbeDeliveryFailing, eval_time: 1m}
+      - {alertname: KafkaProbeDeliveryFailing, eval_time: 2m}
+
+  - name: KafkaProbeCommitFailing fires after 30 s
+    interval: 30s
+    input_series:
+      - {series: 'kafka_probe_commit_success{broker="1",cluster="c"}', values: 0x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaProbeCommitFailing", alertstate="firing"})
+        eval_time: 30s
+        exp_samples:
+          - {labels: '{cluster="c",severity="critical",class="outage",broker="1"}', value: 1}
+
+  - name: KafkaProbeCommitFailing is quiet for one failure
+    interval: 30s
+    input_series:
+      - {series: 'kafka_probe_commit_success{broker="1",cluster="c"}', values: 1 0 1x10}
+    alert_rule_test:
+      - {alertname: KafkaProbeCommitFailing, eval_time: 45s}
+      - {alertname: KafkaProbeCommitFailing, eval_time: 1m}
+      - {alertname: KafkaProbeCommitFailing, eval_time: 2m}
+
+  - name: KafkaProbeRecordsLost fires at once
+    interval: 30s
+    input_series:
+      - {series: 'kafka_probe_recent_loss{broker="1",cluster="c"}', values: 1x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaProbeRecordsLost", alertstate="firing"})
+        eval_time: 0s
+        exp_samples:
+          - {labels: '{cluster="c",severity="critical",class="outage",broker="1"}', value: 1}
+
+  - name: KafkaProbeRecordsLost is quiet without a loss
+    interval: 30s
+    input_series:
+      - {series: 'kafka_probe_recent_loss{broker="1",cluster="c"}', values: 0x120}
+    alert_rule_test:
+      - {alertname: KafkaProbeRecordsLost, eval_time: 5m}
+
+  - name: KafkaProbeDeliveryBudgetLow fires at four fifths
+    interval: 30s
+    input_series:
+      - {series: 'kafka_probe_recent_budget_used_ratio{broker="1",cluster="c"}', values: 0.8x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaProbeDeliveryBudgetLow", alertstate="firing"})
+        eval_time: 0s
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="risk",broker="1"}', value: 1}
+
+  - name: KafkaProbeDeliveryBudgetLow is quiet after an ordinary failover
+    interval: 30s
+    input_series:
+      - {series: 'kafka_probe_recent_budget_used_ratio{broker="1",cluster="c"}', values: 0.1x120}
+    alert_rule_test:
+      - {alertname: KafkaProbeDeliveryBudgetLow, eval_time: 5m}
+
   - name: KafkaLookoutHeartbeat fires always
     interval: 30s
     input_series:

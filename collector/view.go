@@ -69,7 +69,7 @@ func newRollups(state cluster.State, options Options) *Rollups {
 	selected := make(map[string]*TopicRollup, len(state.Topology.Topics))
 	for i := range state.Topology.Topics {
 		topic := &state.Topology.Topics[i]
-		if allowed := options.Topics.allows(topic.Name); allowed || topic.Internal() {
+		if allowed := options.Topics.allows(topic.Name) && !topic.Probe(); allowed || topic.Internal() {
 			r.Topics = append(r.Topics, TopicRollup{topic, state.Health(topic), cluster.Label(topic.Name), state.Logs(topic), allowed})
 			if allowed {
 				selected[topic.Name] = &r.Topics[len(r.Topics)-1]
@@ -79,7 +79,7 @@ func newRollups(state cluster.State, options Options) *Rollups {
 	if state.Offsets != nil {
 		r.Groups = make([]GroupRollup, 0, len(state.Offsets.Groups))
 		for i := range state.Offsets.Groups {
-			if group := &state.Offsets.Groups[i]; options.Groups.allows(group.Name) {
+			if group := &state.Offsets.Groups[i]; options.Groups.allows(group.Name) && !group.Probe() {
 				r.Groups = append(r.Groups, newGroupRollup(state, group, selected))
 			}
 		}

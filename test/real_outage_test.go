@@ -49,7 +49,7 @@ func TestRealOutage(t *testing.T) {
 	o.shipped, o.viaPrometheus, o.pushed = harness.StartAlertmanager(t, 1), harness.StartAlertmanager(t, outageHaste), harness.StartAlertmanager(t, outageHaste)
 	shipped := harness.StartPrometheus(t, harness.StartDaemon(t, o.Bootstrap()), o.shipped, 1)
 	o.daemon = harness.StartDaemon(t, o.Bootstrap(), harness.Quick(harness.HastenedRules(t, outageHaste),
-		"LOOKOUT_ALERTMANAGER_URLS=http://"+o.pushed.Address, "LOOKOUT_ALERT_LABELS=cluster:main")...)
+		"LOOKOUT_ALERTMANAGER_URLS=http://"+o.pushed.Address, "LOOKOUT_ALERT_LABELS=cluster:main", "LOOKOUT_PROBE_ENABLED=true", "LOOKOUT_PROBE_INTERVAL=500ms")...)
 	harness.StartPrometheus(t, o.daemon, o.viaPrometheus, outageHaste)
 	shipped.Await(t, "kafka_consumergroup_coordinator_available == 1")
 
@@ -66,7 +66,7 @@ func (o *outage) foresee(t *testing.T) {
 	assert.Equal(t, "1", concentrated.Labels["broker"])
 	assert.Equal(t, "main", concentrated.Labels["cluster"])
 	o.viaPrometheus.Await(t, "heartbeat", "firing", "KafkaLookoutHeartbeat")
-	o.daemon.Await(t, `kafka_broker_loss_halted_groups{broker="1"} 2`, `kafka_broker_loss_offline_partitions{broker="1"} 50`)
+	o.daemon.Await(t, `kafka_probe_commit_success{broker="1"} 1`, `kafka_probe_delivery_success{broker="3"} 1`, `kafka_broker_loss_halted_groups{broker="1"} 2`, `kafka_broker_loss_offline_partitions{broker="1"} 50`)
 	o.requireSameAlerts(t, "KafkaInternalTopicConcentrated")
 }
 
@@ -85,6 +85,10 @@ func (o *outage) crash(t *testing.T) {
 	assert.Equal(t, harness.Metrics{
 		`kafka_consumergroup_coordinator_available{consumergroup="batch"}`: 0, `kafka_consumergroup_coordinator_available{consumergroup="billing"}`: 0,
 	}, metrics.Matching("coordinator_available"))
+
+	o.viaPrometheus.Await(t, "pager", "firing", "KafkaProbeCommitFailing")
+	harness.Until(t, "the produce probe recovers", func() bool { return o.daemon.Scrape(t)[`kafka_probe_last_write_outage_seconds{broker="1"}`] > 5 })
+	o.daemon.Hold(t, `kafka_probe_commit_success{broker="1"} 0`, `kafka_probe_delivery_success{broker="1"} 1`)
 
 	late := harness.Run(t, harness.Command(nil, "check", "--bootstrap-server", o.Bootstrap()))
 	assert.Equal(t, 2, late.Code)

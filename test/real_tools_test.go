@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/simulator"
 	"example.com/kafka-lookout/test/harness"
 )
@@ -39,11 +40,14 @@ func requireSameAsKafkasTools(t *testing.T, k *harness.Kafka, daemon *harness.Da
 	var isr, lag []string
 	count := func(list string) int { return len(strings.FieldsFunc(list, func(r rune) bool { return r == ',' })) }
 	for _, p := range describedPartition.FindAllStringSubmatch(harness.MustRun(t, k.Tool("TopicCommand", "--describe")), -1) {
+		if p[1] == cluster.ProbeName {
+			continue
+		}
 		labels := fmt.Sprintf("{topic=%q,partition=%q} ", p[1], p[2])
 		isr = append(isr, fmt.Sprint("kafka_topic_partition_in_sync_replica", labels, count(p[5])), fmt.Sprint("kafka_topic_partition_replicas", labels, count(p[4])))
 	}
 	for line := range strings.Lines(harness.MustRun(t, k.Tool("consumer.group.ConsumerGroupCommand", "--describe", "--all-groups"))) {
-		if f := strings.Fields(line); len(f) == 9 && f[0] != "GROUP" && f[3] != "-" {
+		if f := strings.Fields(line); len(f) == 9 && f[0] != "GROUP" && f[3] != "-" && f[1] != cluster.ProbeName {
 			labels := fmt.Sprintf("{consumergroup=%q,topic=%q,partition=%q} ", f[0], f[1], f[2])
 			lag = append(lag, "kafka_consumergroup_current_offset"+labels+f[3], "kafka_consumergroup_lag"+labels+f[5])
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/kafka"
 	"example.com/kafka-lookout/internal/risk"
 )
 
@@ -47,7 +48,7 @@ Exit 0 safe, 2 not safe, 3 could not tell.`,
 			if err != nil {
 				return err
 			}
-			poller := newPoller(settings.Cluster, slog.New(slog.DiscardHandler))
+			poller := newPoller(kafka.NewClient(), settings.Cluster, slog.New(slog.DiscardHandler))
 			defer poller.Close()
 			result, err := awaitHealthy(cmd.Context(), wait, cmd.ErrOrStderr(), func(ctx context.Context) (judgement, error) {
 				if loss.given() {

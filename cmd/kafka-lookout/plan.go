@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/kafka"
 	"example.com/kafka-lookout/internal/risk"
 )
 
@@ -38,7 +39,7 @@ out the preferred leaders.`,
 			if err != nil {
 				return err
 			}
-			poller := newPoller(settings.Cluster, slog.New(slog.DiscardHandler))
+			poller := newPoller(kafka.NewClient(), settings.Cluster, slog.New(slog.DiscardHandler))
 			defer poller.Close()
 			snapshot := poller.Once(cmd.Context(), cluster.SourceBrokers, cluster.SourceConfigs)
 			if snapshot.Topology == nil {

@@ -7,6 +7,7 @@ import (
 
 	"example.com/kafka-lookout/alerts"
 	"example.com/kafka-lookout/internal/config"
+	"example.com/kafka-lookout/internal/textfile"
 )
 
 func newRulesCommand() *cobra.Command {
@@ -39,7 +40,7 @@ func newRulesCommand() *cobra.Command {
 func loadRules(settings config.Process) (rules *alerts.Rules, err error) {
 	text := alerts.Shipped()
 	if settings.RulesFile != "" {
-		text, err = config.ReadText(settings.RulesFile)
+		text, err = textfile.Read(settings.RulesFile)
 	}
 	if err == nil {
 		rules, err = alerts.Parse(alerts.LinkRunbooks(text, settings.PublicURL()))

@@ -17,6 +17,7 @@ import (
 	"example.com/kafka-lookout/internal/config"
 	"example.com/kafka-lookout/internal/kafka"
 	"example.com/kafka-lookout/internal/poll"
+	"example.com/kafka-lookout/internal/probe"
 	"example.com/kafka-lookout/internal/web"
 )
 
@@ -24,10 +25,12 @@ import (
 type watch struct {
 	web.Cluster
 	poller *poll.Poller
+	// probe is nil unless it is enabled.
+	probe *probe.Probe
 }
 
 func newWatch(process config.Process, settings config.Cluster, rules *alerts.Rules, logger *slog.Logger) (*watch, error) {
-	client, err := process.AlertmanagerClient()
+	httpClient, err := process.AlertmanagerClient()
 	if err != nil {
 		return nil, err
 	}
@@ -37,11 +40,21 @@ func newWatch(process config.Process, settings config.Cluster, rules *alerts.Rul
 			Name: "kafka_lookout_build_info", Help: "Always 1, with the version.", ConstLabels: prometheus.Labels{"version": version()},
 		}, func() float64 { return 1 }))
 
-	w := &watch{poller: newPoller(settings, logger)}
+	client := kafka.NewClient()
+	w := &watch{poller: newPoller(client, settings, logger)}
+	if settings.Probe.Enabled {
+		policy, err := settings.Probe.Policy()
+		if err != nil {
+			return nil, err
+		}
+		w.probe = probe.New(client, probe.Options{
+			Policy: policy, Interval: time.Duration(settings.Probe.Interval), Snapshot: w.poller.Snapshot, Registerer: registry, Logger: logger,
+		})
+	}
 	w.Collector = newCollector(settings, w.poller.Snapshot, registry)
 	w.Alerts = alerts.NewService(w.Collector.View, alerts.ServiceOptions{
 		Rules: rules, Labels: alertLabels(settings), ExternalURL: process.PublicURL(),
-		Alertmanagers: process.AlertmanagerUrls, Client: client, Registerer: registry, Logger: logger,
+		Alertmanagers: process.AlertmanagerUrls, Client: httpClient, Registerer: registry, Logger: logger,
 	})
 	return w, nil
 }
@@ -50,8 +63,13 @@ func (w *watch) run(ctx context.Context) {
 	var wg sync.WaitGroup
 	defer wg.Wait()
 	wg.Go(func() { w.poller.Run(ctx) })
-	// Rules evaluated before the first polls would see an outage.
-	startAlerts := sync.OnceFunc(func() { wg.Go(func() { w.Alerts.Run(ctx) }) })
+	// Before the first polls, the rules would see an outage and the probe no brokers.
+	startTheRest := sync.OnceFunc(func() {
+		wg.Go(func() { w.Alerts.Run(ctx) })
+		if w.probe != nil {
+			wg.Go(func() { w.probe.Run(ctx) })
+		}
+	})
 	for {
 		select {
 		case <-ctx.Done():
@@ -59,14 +77,14 @@ func (w *watch) run(ctx context.Context) {
 		case <-w.poller.Polled():
 		}
 		if w.poller.Snapshot().Ready() {
-			startAlerts()
+			startTheRest()
 		}
 		w.Collector.Prepare()
 	}
 }
 
-func newPoller(settings config.Cluster, logger *slog.Logger) *poll.Poller {
-	return poll.New(kafka.NewClient(), poll.Options{
+func newPoller(client *kafka.Client, settings config.Cluster, logger *slog.Logger) *poll.Poller {
+	return poll.New(client, poll.Options{
 		Bootstrap: settings.Brokers, Logger: logger, MetadataInterval: time.Duration(settings.MetadataInterval),
 		OffsetsInterval: time.Duration(settings.OffsetsInterval), ConfigInterval: time.Duration(settings.ConfigInterval),
 	})

@@ -2,7 +2,11 @@
 // the pure functions of that data. Nothing here changes once it is published.
 package cluster
 
-import "time"
+import (
+	"math/rand/v2"
+	"slices"
+	"time"
+)
 
 // The sources, each polled at its own pace over its own connections.
 const (
@@ -72,4 +76,16 @@ func (s *Snapshot) Ready() bool {
 		}
 	}
 	return true
+}
+
+// AnyBroker returns a live broker at random, one that answers if there is any.
+func (s *Snapshot) AnyBroker() (Broker, bool) {
+	if s.Topology == nil {
+		return Broker{}, false
+	}
+	brokers := s.Topology.LiveBrokers()
+	if answering := slices.DeleteFunc(slices.Clone(brokers), func(b Broker) bool { return !s.Reachable[b.ID] }); len(answering) > 0 {
+		brokers = answering
+	}
+	return brokers[rand.IntN(len(brokers))], true
 }

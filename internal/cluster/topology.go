@@ -111,6 +111,11 @@ func (t *Topology) LiveBrokers() []Broker {
 	return slices.DeleteFunc(slices.Clone(t.Brokers), func(b Broker) bool { return !b.Up })
 }
 
+// HasAddress reports whether a broker is, or was last, at this address.
+func (t *Topology) HasAddress(address string) bool {
+	return slices.ContainsFunc(t.Brokers, func(b Broker) bool { return b.Address == address })
+}
+
 // Equal reports whether both describe the same cluster in the same state.
 func (t *Topology) Equal(other *Topology) bool {
 	return other != nil && t.ClusterID == other.ClusterID &&

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/kelseyhightower/envconfig"
+
+	"example.com/kafka-lookout/internal/producer"
 )
 
 const prefix = "LOOKOUT"
@@ -45,6 +47,7 @@ type Cluster struct {
 	PartitionMetrics  Switch   `split_words:"true" desc:"false keeps only the roll-ups; every alert still works"`
 	ReplicationChecks Switch   `split_words:"true" desc:"false, for services without real replicas, withholds what the replication alerts read"`
 	AlertLabels       Labels   `split_words:"true" desc:"labels on pushed alerts, such as cluster:prod,team:data"`
+	Probe             Probe
 }
 
 // Defaults returns the settings of an empty environment.
@@ -54,6 +57,7 @@ func Defaults() Config {
 		Cluster: Cluster{
 			MetadataInterval: Interval(5 * time.Second), OffsetsInterval: Interval(15 * time.Second), ConfigInterval: Interval(time.Minute),
 			PartitionMetrics: true, ReplicationChecks: true,
+			Probe: Probe{Interval: Interval(5 * time.Second), ClientVersion: producer.Latest},
 		},
 	}
 }

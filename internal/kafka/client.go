@@ -7,11 +7,15 @@ import (
 	"maps"
 	"sync"
 
+	"github.com/IBM/sarama"
 	metrics "github.com/rcrowley/go-metrics"
 )
 
 // sarama's meters cost memory on every connection, and nobody reads them.
-var disableSaramaMeters = sync.OnceFunc(func() { metrics.UseNilMetrics = true })
+var configureSarama = sync.OnceFunc(func() {
+	metrics.UseNilMetrics = true
+	sarama.MaxDecompressedBatchSize = 16 << 20 // Others can write to the probe's topic.
+})
 
 // Client is what all connections to one cluster share.
 type Client struct {
@@ -21,7 +25,7 @@ type Client struct {
 
 // NewClient returns a client. It connects to nothing yet.
 func NewClient() *Client {
-	disableSaramaMeters()
+	configureSarama()
 	return &Client{requests: map[string]uint64{}}
 }
 

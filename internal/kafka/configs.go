@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/IBM/sarama"
 
@@ -40,11 +41,7 @@ func (p *Pool) TopicConfigs(ctx context.Context, address string, queries []Confi
 			request.Resources = append(request.Resources,
 				&sarama.ConfigResource{Type: sarama.TopicResource, Name: query.Topic, ConfigNames: settings})
 		}
-		var reply *sarama.DescribeConfigsResponse
-		err := p.read(ctx, address, api, func(c *conn) (err error) {
-			reply, err = c.DescribeConfigs(request)
-			return err
-		})
+		reply, err := ask(ctx, p, address, api, (*conn).DescribeConfigs, request)
 		if err != nil {
 			return err
 		}
@@ -78,4 +75,42 @@ func toTopicConfig(resource *sarama.ResourceResponse) (config cluster.TopicConfi
 		return config, errors.New("the broker does not give " + minISRSetting)
 	}
 	return config, nil
+}
+
+// BrokerSettings returns those of the named settings that a broker has.
+func (p *Pool) BrokerSettings(ctx context.Context, broker cluster.Broker, names ...string) (map[string]string, error) {
+	const api = "DescribeConfigs"
+	reply, err := ask(ctx, p, broker.Address, api, (*conn).DescribeConfigs, &sarama.DescribeConfigsRequest{
+		Version: 4, Resources: []*sarama.ConfigResource{{Type: sarama.BrokerResource, Name: strconv.Itoa(int(broker.ID)), ConfigNames: names}},
+	})
+	if err != nil {
+		return nil, err
+	}
+	settings := map[string]string{}
+	for _, resource := range reply.Resources {
+		err = cmp.Or(err, asError(sarama.KError(resource.ErrorCode)))
+		for _, entry := range resource.Configs {
+			settings[entry.Name] = entry.Value
+		}
+	}
+	return settings, describe(api, broker.Address, err)
+}
+
+// FailureDetection returns how long a dead broker's session lasts. Under KRaft the
+// controllers' value is the one in force; brokers show only their own copy.
+func (p *Pool) FailureDetection(ctx context.Context, broker cluster.Broker) (time.Duration, error) {
+	const roles, kraft, zooKeeper = "process.roles", "broker.session.timeout.ms", "zookeeper.session.timeout.ms"
+	settings, err := p.BrokerSettings(ctx, broker, roles, kraft, zooKeeper)
+	if err != nil {
+		return 0, err
+	}
+	name := kraft
+	if settings[roles] == "" && settings[zooKeeper] != "" {
+		name = zooKeeper
+	}
+	millis, err := strconv.Atoi(settings[name])
+	if err != nil {
+		return 0, errors.New("the broker does not give " + name)
+	}
+	return time.Duration(millis) * time.Millisecond, nil
 }

@@ -2,8 +2,10 @@ package kafka
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
+	"os"
 	"time"
 
 	"github.com/IBM/sarama"
@@ -82,4 +84,11 @@ func (c *conn) within(ctx context.Context, exchange func(*conn) error) (err erro
 func (c *conn) close() {
 	_ = c.socket.Close() // Ends a wait for a reply.
 	_ = c.Close()        // Ends a wait for a quota.
+}
+
+// closedByPeer looks, without sending anything, for the end of an idle connection.
+func (c *conn) closedByPeer() bool {
+	_ = c.socket.SetReadDeadline(time.Now().Add(time.Millisecond))
+	_, err := c.socket.Read(make([]byte, 1))
+	return !errors.Is(err, os.ErrDeadlineExceeded)
 }

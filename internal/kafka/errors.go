@@ -1,10 +1,12 @@
 package kafka
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/IBM/sarama"
+	"github.com/twmb/franz-go/pkg/kerr"
 )
 
 var errNotInReply = errors.New("missing from the reply")
@@ -26,6 +28,23 @@ func TopicGone(err error) bool { return isAny(err, sarama.ErrUnknownTopicOrParti
 func Denied(err error) bool {
 	return isAny(err, sarama.ErrTopicAuthorizationFailed, sarama.ErrGroupAuthorizationFailed,
 		sarama.ErrClusterAuthorizationFailed)
+}
+
+// OutOfRange reports whether a fetch asked for an offset that the log does not have.
+func OutOfRange(err error) bool { return isAny(err, sarama.ErrOffsetOutOfRange) }
+
+// Retriable reports whether the Java client would try again.
+func Retriable(err error) bool { return javaError(err).Retriable }
+
+// ErrorName returns the protocol's name for an error, such as NOT_ENOUGH_REPLICAS.
+func ErrorName(err error) string { return javaError(err).Message }
+
+// sarama has the codes, but neither their names nor which are retriable.
+func javaError(err error) *kerr.Error {
+	if code, ok := errors.AsType[sarama.KError](err); ok {
+		return cmp.Or(kerr.TypedErrorForCode(int16(code)), kerr.UnknownServerError)
+	}
+	return kerr.NetworkException
 }
 
 func isAny(err error, targets ...error) bool {

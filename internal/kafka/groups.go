@@ -23,11 +23,7 @@ const (
 // some of them, it returns the rest together with an error.
 func (p *Pool) ListGroups(ctx context.Context, address string) ([]cluster.Group, error) {
 	const api = "ListGroups"
-	var reply *sarama.ListGroupsResponse
-	err := p.read(ctx, address, api, func(c *conn) (err error) {
-		reply, err = c.ListGroups(&sarama.ListGroupsRequest{Version: 5})
-		return err
-	})
+	reply, err := ask(ctx, p, address, api, (*conn).ListGroups, &sarama.ListGroupsRequest{Version: 5})
 	if err != nil {
 		return nil, err
 	}

@@ -32,6 +32,12 @@ func (p *Pool) Metadata(ctx context.Context, address string) (Metadata, error) {
 	return p.metadata(ctx, address, nil)
 }
 
+// TopicMetadata asks for one topic, without creating it. Do not name an internal
+// one: through Kafka 2.7 that creates it regardless.
+func (p *Pool) TopicMetadata(ctx context.Context, address, topic string) (Metadata, error) {
+	return p.metadata(ctx, address, []string{topic})
+}
+
 func (p *Pool) metadata(ctx context.Context, address string, topics []string) (metadata Metadata, err error) {
 	err = p.read(ctx, address, "Metadata", func(c *conn) error {
 		reply, err := c.GetMetadata(&sarama.MetadataRequest{Version: 11, Topics: topics})

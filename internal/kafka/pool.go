@@ -98,3 +98,12 @@ func describe(api, address string, err error) error {
 	}
 	return fmt.Errorf("%s to %s: %w", api, address, err)
 }
+
+// ask sends a request that is safe to repeat, with one of sarama's methods.
+func ask[Request, Reply any](ctx context.Context, p *Pool, address, api string, method func(*conn, Request) (Reply, error), request Request) (reply Reply, err error) {
+	err = p.read(ctx, address, api, func(c *conn) (err error) {
+		reply, err = method(c, request)
+		return err
+	})
+	return reply, err
+}

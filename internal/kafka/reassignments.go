@@ -18,17 +18,9 @@ func (p *Pool) Reassignments(ctx context.Context, address, controller string, pa
 	for topic, numbers := range partitions {
 		request.AddBlock(topic, numbers)
 	}
-	reply := &sarama.ListPartitionReassignmentsResponse{}
-	exchange := func(c *conn) error {
-		answer, err := c.ListPartitionReassignments(request)
-		if err == nil {
-			reply = answer
-		}
-		return err
-	}
-	err := p.read(ctx, address, api, exchange)
+	reply, err := ask(ctx, p, address, api, (*conn).ListPartitionReassignments, request)
 	if err == nil && errors.Is(reply.ErrorCode, sarama.ErrNotController) {
-		err = p.read(ctx, controller, api, exchange)
+		reply, err = ask(ctx, p, controller, api, (*conn).ListPartitionReassignments, request)
 	}
 	if err != nil {
 		return nil, err

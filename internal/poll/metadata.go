@@ -66,16 +66,12 @@ func (p *Poller) comparable(address string, now *cluster.Topology) bool {
 // follow brings the other sources up to date with a changed topology.
 func (p *Poller) follow(now, before *cluster.Topology, afterGap bool) {
 	if before == nil || !slices.Equal(now.Brokers, before.Brokers) {
-		inUse := func(address string) bool {
-			return slices.Contains(p.options.Bootstrap, address) ||
-				slices.ContainsFunc(now.Brokers, func(b cluster.Broker) bool { return b.Address == address })
-		}
 		for _, s := range p.sources() {
-			s.pool.Retain(inUse)
+			s.pool.Retain(func(address string) bool {
+				return now.HasAddress(address) || slices.Contains(p.options.Bootstrap, address)
+			})
 		}
-		p.reach.retain(func(address string) bool {
-			return slices.ContainsFunc(now.Brokers, func(b cluster.Broker) bool { return b.Address == address })
-		})
+		p.reach.retain(now.HasAddress)
 		p.brokers.wake()
 	}
 	p.configs.wake()

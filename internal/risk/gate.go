@@ -23,7 +23,7 @@ func Judge(snapshot *cluster.Snapshot, brokers []int32) Gate {
 	gate := Gate{Impact: Without(snapshot.State, brokers), Doubts: snapshot.Blindness()}
 	for i := range snapshot.Topology.Topics {
 		topic := &snapshot.Topology.Topics[i]
-		if health := snapshot.Health(topic); health.Offline+health.UnderMinISR > 0 {
+		if health := snapshot.Health(topic); health.Offline+health.UnderMinISR > 0 && !topic.Probe() {
 			gate.Broken = append(gate.Broken, topic.Name)
 		}
 	}

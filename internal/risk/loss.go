@@ -90,7 +90,9 @@ func predict(state cluster.State, domains map[int32]*Impact) {
 	}
 	p := prediction{state, domains, map[string][]*Impact{}, map[*cluster.Partition][]*Impact{}}
 	for i := range state.Topology.Topics {
-		p.judgeTopic(&state.Topology.Topics[i])
+		if topic := &state.Topology.Topics[i]; !topic.Probe() {
+			p.judgeTopic(topic)
+		}
 	}
 	_, configKnown := state.Configs.Topic(cluster.OffsetsTopic)
 	groupsKnown := state.Offsets != nil && state.Offsets.GroupsComplete && (configKnown || len(state.Offsets.Groups) == 0)
@@ -162,7 +164,7 @@ func (p *prediction) hasStandby(partition *cluster.Partition, loss *Impact) bool
 }
 
 func (p *prediction) judgeGroup(group *cluster.Group) {
-	if available, known := p.CoordinatorAvailable(group); known && !available {
+	if available, known := p.CoordinatorAvailable(group); known && !available || group.Probe() {
 		return
 	}
 	var room [8]*Impact
