@@ -60,7 +60,7 @@ func Parse(content []byte) (*Rules, error) {
 			parsed.Interval = interval
 		}
 		for r, definition := range group.Rules {
-			metrics, err := instantSelectors(promql, definition.Expr)
+			expression, metrics, err := prepare(promql, definition.Expr)
 			if group.QueryOffset != nil && *group.QueryOffset != 0 {
 				err = errLooksBack("the group's query_offset")
 			}
@@ -70,7 +70,7 @@ func Parse(content []byte) (*Rules, error) {
 			merged := map[string]string{}
 			maps.Copy(merged, group.Labels)
 			maps.Copy(merged, definition.Labels)
-			definition.Labels = merged
+			definition.Labels, definition.Expr = merged, expression
 			queries := slices.ContainsFunc(slices.Collect(maps.Values(definition.Annotations)), readsMoreThanItsSample.MatchString)
 			parsed.rules = append(parsed.rules, &rule{definition, group.Limit, metrics, queries})
 		}
@@ -81,13 +81,16 @@ func Parse(content []byte) (*Rules, error) {
 	return parsed, nil
 }
 
-func instantSelectors(promql parser.Parser, expression string) (metrics []string, err error) {
+// prepare checks an expression, and returns it as it is to be evaluated, with the metrics that it reads.
+func prepare(promql parser.Parser, expression string) (prepared string, metrics []string, err error) {
 	root, err := promql.ParseExpr(expression)
 	if err != nil {
-		return nil, err
+		return "", nil, err
 	}
 	parser.Inspect(root, func(node parser.Node, _ []parser.Node) error {
 		switch node := node.(type) {
+		case *parser.BinaryExpr:
+			pushDown(node)
 		case *parser.MatrixSelector:
 			err = errLooksBack("a range")
 		case *parser.SubqueryExpr:
@@ -100,7 +103,7 @@ func instantSelectors(promql parser.Parser, expression string) (metrics []string
 		}
 		return err
 	})
-	return metrics, err
+	return root.String(), metrics, err
 }
 
 func errLooksBack(what string) error {

@@ -55,7 +55,9 @@ groups:
           runbook_url: http://localhost:9308/runbooks/KafkaPartitionsOffline
 
       - alert: KafkaUnderMinISR
-        expr: (kafka_topic_under_min_isr_partitions > 0) - kafka_topic_offline_partitions > 0
+        expr: |
+          (kafka_topic_under_min_isr_partitions > 0) - (kafka_topic_offline_partitions > 0) > 0
+          or (kafka_topic_under_min_isr_partitions > 0 unless kafka_topic_offline_partitions > 0)
         for: 30s
         keep_firing_for: 5m
         labels: {severity: critical, class: outage}
@@ -75,6 +77,37 @@ groups:
           summary: Broker {{ $labels.broker }} is down
           description: Broker {{ $labels.broker }} holds replicas, and is gone or does not answer.
           runbook_url: http://localhost:9308/runbooks/KafkaBrokerDown
+
+      - alert: KafkaQuorumUnavailable
+        expr: kafka_quorum_available == 0
+        for: 30s
+        keep_firing_for: 5m
+        labels: {severity: critical, class: outage}
+        annotations:
+          summary: The controller quorum is down
+          description: No controller answers. No leader can be elected, and what Kafka says of brokers and ISRs is frozen.
+          runbook_url: http://localhost:9308/runbooks/KafkaQuorumUnavailable
+
+      - alert: KafkaLogDirOffline
+        expr: kafka_log_dir_offline == 1
+        for: 30s
+        keep_firing_for: 5m
+        labels: {severity: critical, class: outage}
+        annotations:
+          summary: A disk of broker {{ $labels.broker }} has failed
+          description: Broker {{ $labels.broker }} has taken {{ printf "%q" $labels.path }} offline, with every replica in it.
+          runbook_url: http://localhost:9308/runbooks/KafkaLogDirOffline
+
+      # Longer than transaction.max.timeout.ms, 15 minutes by default.
+      - alert: KafkaTransactionHanging
+        expr: kafka_topic_stuck_transaction_partitions > 0
+        for: 20m
+        keep_firing_for: 5m
+        labels: {severity: warning, class: outage}
+        annotations:
+          summary: An open transaction holds back consumers
+          description: "{{ $value }} partition(s) of {{ $labels.topic }} have a transaction that does not end. Consumers with read_committed cannot pass it."
+          runbook_url: http://localhost:9308/runbooks/KafkaTransactionHanging
 
       - alert: KafkaISRShrunk
         expr: kafka_broker_out_of_sync_replicas > 0
@@ -154,7 +187,7 @@ groups:
           runbook_url: http://localhost:9308/runbooks/KafkaNoWriteHeadroom
 
       - alert: KafkaUncleanElectionEnabled
-        expr: kafka_topic_unclean_leader_election_enabled == 1 and kafka_topic_replication_factor > 1
+        expr: kafka_topic_unclean_leader_election_enabled == 1 unless kafka_topic_replication_factor == 1
         for: 15m
         labels: {severity: warning, class: risk}
         annotations:
@@ -172,6 +205,136 @@ groups:
           summary: The cluster would not ride out the loss of a rack
           description: Losing rack {{ printf "%q" $labels.rack }} would leave {{ $value }} partition(s) offline or refusing acks=all.
           runbook_url: http://localhost:9308/runbooks/KafkaRackRisk
+
+      - alert: KafkaQuorumAtRisk
+        expr: kafka_quorum_spare_voters < 1 and kafka_quorum_voters > 1
+        for: 10m
+        labels: {severity: warning, class: risk}
+        annotations:
+          summary: The controller quorum is one failure from stopping
+          description: Losing one more controller would freeze the cluster's metadata.
+          runbook_url: http://localhost:9308/runbooks/KafkaQuorumAtRisk
+
+      - alert: KafkaDiskFilling
+        expr: kafka_log_dir_free_bytes / kafka_log_dir_capacity_bytes < 0.1
+        for: 10m
+        keep_firing_for: 5m
+        labels: {severity: warning, class: risk}
+        annotations:
+          summary: A disk of broker {{ $labels.broker }} is nearly full
+          description: The volume of {{ printf "%q" $labels.path }} on broker {{ $labels.broker }} has {{ $value | humanizePercentage }} free.
+          runbook_url: http://localhost:9308/runbooks/KafkaDiskFilling
+
+      # A compacted partition holds little more than its active segment of 100 MiB.
+      - alert: KafkaCompactionStalled
+        expr: kafka_internal_topic_largest_partition_bytes > 2e9
+        for: 30m
+        keep_firing_for: 5m
+        labels: {severity: warning, class: risk}
+        annotations:
+          summary: "{{ $labels.topic }} is not being compacted"
+          description: A partition of {{ $labels.topic }} has grown to {{ $value | humanize1024 }}B. Its next leader must read all of it before it can serve.
+          runbook_url: http://localhost:9308/runbooks/KafkaCompactionStalled
+
+      # Two weeks ahead, or in the last fifth of a short-lived certificate.
+      - alert: KafkaCertificateExpiring
+        expr: |
+          kafka_tls_certificate_expiry_timestamp_seconds - time()
+          < clamp_max((kafka_tls_certificate_expiry_timestamp_seconds - kafka_tls_certificate_start_timestamp_seconds) / 5, 14 * 86400)
+        for: 30m
+        labels: {severity: warning, class: risk}
+        annotations:
+          summary: A certificate is about to expire
+          description: The certificate of {{ $labels.holder }} expires in {{ $value | humanizeDuration }}.
+          runbook_url: http://localhost:9308/runbooks/KafkaCertificateExpiring
+
+      - alert: KafkaReassignmentStuck
+        expr: kafka_topic_stuck_reassigning_partitions > 0
+        for: 30m
+        labels: {severity: warning, class: risk}
+        annotations:
+          summary: A reassignment makes no headway
+          description: "{{ $value }} partition(s) of {{ $labels.topic }} are being moved to replicas that do not catch up."
+          runbook_url: http://localhost:9308/runbooks/KafkaReassignmentStuck
+
+      # Consumers. Lag in offsets says little, so these read time and progress.
+
+      - alert: KafkaConsumerLagging
+        expr: |
+          kafka_consumergroup_lag_seconds > 600
+          unless kafka_consumergroup_topic_left
+          unless kafka_consumergroup_transaction_blocked_partitions
+        for: 5m
+        keep_firing_for: 2m
+        labels: {severity: warning, class: consumer}
+        annotations:
+          summary: A group is far behind
+          description: The oldest record that {{ printf "%q" $labels.consumergroup }} has not read from {{ $labels.topic }} has waited {{ $value | humanizeDuration }}.
+          runbook_url: http://localhost:9308/runbooks/KafkaConsumerLagging
+
+      - alert: KafkaConsumerStalled
+        expr: kafka_consumergroup_stalled_partitions > 0
+        for: 10m
+        keep_firing_for: 2m
+        labels: {severity: warning, class: consumer}
+        annotations:
+          summary: A group has stopped
+          description: '{{ printf "%q" $labels.consumergroup }} has records to read in {{ $value }} partition(s) of {{ $labels.topic }}, and commits nothing there.'
+          runbook_url: http://localhost:9308/runbooks/KafkaConsumerStalled
+
+      # A new group that reads from the beginning is near the limit too, but gains on it.
+      - alert: KafkaConsumerNearDataLoss
+        expr: |
+          (kafka_consumergroup_retention_used_ratio > 0.75 unless kafka_consumergroup_topic_left unless kafka_consumergroup_catching_up)
+          and ignoring (topic) kafka_consumergroup_members > 0
+        for: 2m
+        keep_firing_for: 5m
+        labels: {severity: critical, class: consumer}
+        annotations:
+          summary: A running group is about to lose records
+          description: The backlog of {{ printf "%q" $labels.consumergroup }} on {{ $labels.topic }} is at {{ $value | humanizePercentage }} of the topic's retention.
+          runbook_url: http://localhost:9308/runbooks/KafkaConsumerNearDataLoss
+
+      - alert: KafkaConsumerNearDataLoss
+        expr: |
+          (kafka_consumergroup_retention_used_ratio > 0.75 unless kafka_consumergroup_topic_left unless kafka_consumergroup_catching_up)
+          unless ignoring (topic) kafka_consumergroup_members > 0
+        for: 2m
+        keep_firing_for: 2m
+        labels: {severity: warning, class: consumer}
+        annotations:
+          summary: A group without members is about to lose records
+          description: The backlog of {{ printf "%q" $labels.consumergroup }} on {{ $labels.topic }} is at {{ $value | humanizePercentage }} of the topic's retention.
+          runbook_url: http://localhost:9308/runbooks/KafkaConsumerNearDataLoss
+
+      - alert: KafkaConsumerOffsetsExpiring
+        expr: |
+          time() - kafka_consumergroup_idle_since_timestamp_seconds
+          > ignoring (consumergroup) group_left () 0.85 * kafka_offsets_retention_seconds
+        for: 5m
+        keep_firing_for: 2m
+        labels: {severity: warning, class: consumer}
+        annotations:
+          summary: A group's commits are about to expire
+          description: '{{ printf "%q" $labels.consumergroup }} has been idle for most of offsets.retention.minutes. After that Kafka forgets its position.'
+          runbook_url: http://localhost:9308/runbooks/KafkaConsumerOffsetsExpiring
+
+      - alert: KafkaConsumerRewound
+        expr: time() - kafka_consumergroup_last_rewind_timestamp_seconds < 900
+        labels: {severity: warning, class: consumer}
+        annotations:
+          summary: A group went back
+          description: A commit of {{ printf "%q" $labels.consumergroup }} on {{ $labels.topic }} went backwards, so records are being read again.
+          runbook_url: http://localhost:9308/runbooks/KafkaConsumerRewound
+
+      - alert: KafkaConsumerRebalancing
+        expr: kafka_consumergroup_rebalancing == 1
+        for: 30m
+        labels: {severity: warning, class: consumer}
+        annotations:
+          summary: A group keeps rebalancing
+          description: The members of {{ printf "%q" $labels.consumergroup }} have kept changing for longer than a deploy takes.
+          runbook_url: http://localhost:9308/runbooks/KafkaConsumerRebalancing
 
       # The probe, where it is enabled.
 

@@ -501,6 +501,301 @@ tests:
     alert_rule_test:
       - {alertname: KafkaProbeDeliveryBudgetLow, eval_time: 5m}
 
+  - name: KafkaQuorumUnavailable fires after 30 s
+    interval: 30s
+    input_series:
+      - {series: 'kafka_quorum_available{cluster="c"}', values: 0x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaQuorumUnavailable", alertstate="firing"})
+        eval_time: 30s
+        exp_samples:
+          - {labels: '{cluster="c",severity="critical",class="outage"}', value: 1}
+
+  - name: KafkaQuorumUnavailable is quiet during an election
+    interval: 30s
+    input_series:
+      - {series: 'kafka_quorum_available{cluster="c"}', values: 1 0 1x10}
+    alert_rule_test:
+      - {alertname: KafkaQuorumUnavailable, eval_time: 45s}
+      - {alertname: KafkaQuorumUnavailable, eval_time: 1m}
+      - {alertname: KafkaQuorumUnavailable, eval_time: 2m}
+
+  - name: KafkaQuorumAtRisk fires with two of three
+    interval: 30s
+    input_series:
+      - {series: 'kafka_quorum_spare_voters{cluster="c"}', values: 0x120}
+      - {series: 'kafka_quorum_voters{cluster="c"}', values: 3x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaQuorumAtRisk", alertstate="firing"})
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="risk"}', value: 1}
+
+  - name: KafkaQuorumAtRisk is quiet with three of three
+    interval: 30s
+    input_series:
+      - {series: 'kafka_quorum_spare_voters{cluster="c"}', values: 1x120}
+      - {series: 'kafka_quorum_voters{cluster="c"}', values: 3x120}
+    alert_rule_test:
+      - {alertname: KafkaQuorumAtRisk, eval_time: 40m}
+
+  - name: KafkaQuorumAtRisk is quiet with a single controller
+    interval: 30s
+    input_series:
+      - {series: 'kafka_quorum_spare_voters{cluster="c"}', values: 0x120}
+      - {series: 'kafka_quorum_voters{cluster="c"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaQuorumAtRisk, eval_time: 40m}
+
+  - name: KafkaLogDirOffline fires after 30 s
+    interval: 30s
+    input_series:
+      - {series: 'kafka_log_dir_offline{broker="1",path="/data",cluster="c"}', values: 1x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaLogDirOffline", alertstate="firing"})
+        eval_time: 30s
+        exp_samples:
+          - {labels: '{cluster="c",severity="critical",class="outage",broker="1",path="/data"}', value: 1}
+
+  - name: KafkaLogDirOffline is quiet for a working disk
+    interval: 30s
+    input_series:
+      - {series: 'kafka_log_dir_offline{broker="1",path="/data",cluster="c"}', values: 0x120}
+    alert_rule_test:
+      - {alertname: KafkaLogDirOffline, eval_time: 40m}
+
+  - name: KafkaDiskFilling fires at 5% free
+    interval: 30s
+    input_series:
+      - {series: 'kafka_log_dir_free_bytes{broker="1",path="/data",cluster="c"}', values: 5x120}
+      - {series: 'kafka_log_dir_capacity_bytes{broker="1",path="/data",cluster="c"}', values: 100x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaDiskFilling", alertstate="firing"})
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="risk",broker="1",path="/data"}', value: 1}
+
+  - name: KafkaDiskFilling is quiet at 20% free
+    interval: 30s
+    input_series:
+      - {series: 'kafka_log_dir_free_bytes{broker="1",path="/data",cluster="c"}', values: 20x120}
+      - {series: 'kafka_log_dir_capacity_bytes{broker="1",path="/data",cluster="c"}', values: 100x120}
+    alert_rule_test:
+      - {alertname: KafkaDiskFilling, eval_time: 40m}
+
+  - name: KafkaCompactionStalled fires at 5 GB
+    interval: 30s
+    input_series:
+      - {series: 'kafka_internal_topic_largest_partition_bytes{topic="__consumer_offsets",cluster="c"}', values: 5000000000x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaCompactionStalled", alertstate="firing"})
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="risk",topic="__consumer_offsets"}', value: 1}
+
+  - name: KafkaCompactionStalled is quiet at a few segments
+    interval: 30s
+    input_series:
+      - {series: 'kafka_internal_topic_largest_partition_bytes{topic="__consumer_offsets",cluster="c"}', values: 300000000x120}
+    alert_rule_test:
+      - {alertname: KafkaCompactionStalled, eval_time: 40m}
+
+  - name: KafkaTransactionHanging fires after 20 min
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_stuck_transaction_partitions{topic="t",cluster="c"}', values: 1x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaTransactionHanging", alertstate="firing"})
+        eval_time: 20m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="outage",topic="t"}', value: 1}
+
+  - name: KafkaTransactionHanging is quiet for one that Kafka times out
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_stuck_transaction_partitions{topic="t",cluster="c"}', values: 1x30 stale}
+    alert_rule_test:
+      - {alertname: KafkaTransactionHanging, eval_time: 15m}
+      - {alertname: KafkaTransactionHanging, eval_time: 22m}
+
+  - name: KafkaReassignmentStuck fires after 30 min
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_stuck_reassigning_partitions{topic="t",cluster="c"}', values: 1x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaReassignmentStuck", alertstate="firing"})
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="risk",topic="t"}', value: 1}
+
+  - name: KafkaReassignmentStuck is quiet for a slow copy
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_stuck_reassigning_partitions{topic="t",cluster="c"}', values: 1x30 stale 1x40}
+    alert_rule_test:
+      - {alertname: KafkaReassignmentStuck, eval_time: 31m}
+
+  - name: KafkaCertificateExpiring fires a week ahead
+    interval: 30s
+    input_series:
+      - {series: 'kafka_tls_certificate_start_timestamp_seconds{holder="client",cluster="c"}', values: -30000000x120}
+      - {series: 'kafka_tls_certificate_expiry_timestamp_seconds{holder="client",cluster="c"}', values: 604800x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaCertificateExpiring", alertstate="firing"})
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="risk",holder="client"}', value: 1}
+
+  - name: KafkaCertificateExpiring is quiet for a new one that lasts a day
+    interval: 30s
+    input_series:
+      - {series: 'kafka_tls_certificate_start_timestamp_seconds{holder="client",cluster="c"}', values: 0x120}
+      - {series: 'kafka_tls_certificate_expiry_timestamp_seconds{holder="client",cluster="c"}', values: 86400x120}
+    alert_rule_test:
+      - {alertname: KafkaCertificateExpiring, eval_time: 40m}
+
+  - name: KafkaConsumerLagging fires at 15 min
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_lag_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaConsumerLagging", alertstate="firing"})
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="consumer",consumergroup="g",topic="t"}', value: 1}
+
+  - name: KafkaConsumerLagging is quiet at one minute
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_lag_seconds{consumergroup="g",topic="t",cluster="c"}', values: 60x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerLagging, eval_time: 40m}
+
+  - name: KafkaConsumerLagging is quiet on a topic that it has left
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_lag_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
+      - {series: 'kafka_consumergroup_topic_left{consumergroup="g",topic="t",cluster="c"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerLagging, eval_time: 40m}
+
+  - name: KafkaConsumerLagging is quiet behind a transaction
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_lag_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
+      - {series: 'kafka_consumergroup_transaction_blocked_partitions{consumergroup="g",topic="t",cluster="c"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerLagging, eval_time: 40m}
+
+  - name: KafkaConsumerStalled fires after 10 min
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_stalled_partitions{consumergroup="g",topic="t",cluster="c"}', values: 2x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaConsumerStalled", alertstate="firing"})
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="consumer",consumergroup="g",topic="t"}', value: 1}
+
+  - name: KafkaConsumerStalled is quiet for a batch job
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_stalled_partitions{consumergroup="g",topic="t",cluster="c"}', values: 2x10 0 2x10 0x60}
+    alert_rule_test:
+      - {alertname: KafkaConsumerStalled, eval_time: 11m}
+
+  - name: KafkaConsumerNearDataLoss fires as critical with members
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_retention_used_ratio{consumergroup="g",topic="t",cluster="c"}', values: 0.8x120}
+      - {series: 'kafka_consumergroup_members{consumergroup="g",cluster="c"}', values: 1x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaConsumerNearDataLoss", alertstate="firing"})
+        eval_time: 2m
+        exp_samples:
+          - {labels: '{cluster="c",severity="critical",class="consumer",consumergroup="g",topic="t"}', value: 1}
+
+  - name: KafkaConsumerNearDataLoss is quiet at half
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_retention_used_ratio{consumergroup="g",topic="t",cluster="c"}', values: 0.5x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerNearDataLoss, eval_time: 40m}
+
+  - name: KafkaConsumerNearDataLoss is quiet while it catches up
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_retention_used_ratio{consumergroup="g",topic="t",cluster="c"}', values: 0.8x120}
+      - {series: 'kafka_consumergroup_members{consumergroup="g",cluster="c"}', values: 1x120}
+      - {series: 'kafka_consumergroup_catching_up{consumergroup="g",topic="t",cluster="c"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerNearDataLoss, eval_time: 40m}
+
+  - name: KafkaConsumerNearDataLoss fires as a warning without
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_retention_used_ratio{consumergroup="g",topic="t",cluster="c"}', values: 0.8x120}
+      - {series: 'kafka_consumergroup_members{consumergroup="g",cluster="c"}', values: 0x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaConsumerNearDataLoss", alertstate="firing"})
+        eval_time: 2m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="consumer",consumergroup="g",topic="t"}', value: 1}
+
+  - name: KafkaConsumerOffsetsExpiring fires near the limit
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_idle_since_timestamp_seconds{consumergroup="g",cluster="c"}', values: 0x120}
+      - {series: 'kafka_offsets_retention_seconds{cluster="c"}', values: 3600x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaConsumerOffsetsExpiring", alertstate="firing"})
+        eval_time: 57m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="consumer",consumergroup="g"}', value: 1}
+
+  - name: KafkaConsumerOffsetsExpiring is quiet far from it
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_idle_since_timestamp_seconds{consumergroup="g",cluster="c"}', values: 0x120}
+      - {series: 'kafka_offsets_retention_seconds{cluster="c"}', values: 604800x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerOffsetsExpiring, eval_time: 40m}
+
+  - name: KafkaConsumerRewound fires at once
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_last_rewind_timestamp_seconds{consumergroup="g",topic="t",cluster="c"}', values: 30x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaConsumerRewound", alertstate="firing"})
+        eval_time: 1m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="consumer",consumergroup="g",topic="t"}', value: 1}
+
+  - name: KafkaConsumerRewound is quiet later
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_last_rewind_timestamp_seconds{consumergroup="g",topic="t",cluster="c"}', values: 30x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerRewound, eval_time: 40m}
+
+  - name: KafkaConsumerRebalancing fires after 30 min
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_rebalancing{consumergroup="g",cluster="c"}', values: 1x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaConsumerRebalancing", alertstate="firing"})
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="consumer",consumergroup="g"}', value: 1}
+
+  - name: KafkaConsumerRebalancing is quiet for one deploy
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_rebalancing{consumergroup="g",cluster="c"}', values: 1x40 stale}
+    alert_rule_test:
+      - {alertname: KafkaConsumerRebalancing, eval_time: 20m}
+      - {alertname: KafkaConsumerRebalancing, eval_time: 31m}
+
   - name: KafkaLookoutHeartbeat fires always
     interval: 30s
     input_series:

@@ -52,8 +52,11 @@ func (q querier) Select(_ context.Context, _ bool, _ *storage.SelectHints, match
 	wanted := func(metric string) bool {
 		return !slices.ContainsFunc(matchers, func(m *labels.Matcher) bool { return m.Name == model.MetricNameLabel && !m.Matches(metric) })
 	}
-	builder := labels.NewScratchBuilder(8)
+	builder, passes := labels.NewScratchBuilder(8), passes(matchers)
 	q.view.Select(wanted, func(sample collector.Sample) {
+		if !passes(sample.Value) {
+			return
+		}
 		valueOf := func(name string) string {
 			if i := slices.Index(sample.LabelNames, name); i >= 0 {
 				return sample.LabelValues[i]

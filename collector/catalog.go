@@ -45,7 +45,7 @@ func (m Metric) Type() string {
 
 // Catalog returns every cluster metric. The result is shared: do not change it.
 var Catalog = sync.OnceValue(func() []Metric {
-	return slices.Concat(monitorMetrics(), brokerMetrics(), lossMetrics(), topicMetrics(), partitionMetrics(), groupMetrics())
+	return slices.Concat(monitorMetrics(), brokerMetrics(), lossMetrics(), topicMetrics(), partitionMetrics(), groupMetrics(), progressMetrics(), quorumMetrics(), storageMetrics(), replicaMetrics())
 })
 
 // Lookup returns the catalog's metric of this name.

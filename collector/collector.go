@@ -43,6 +43,9 @@ func New(snapshot func() *cluster.Snapshot, registry prometheus.Gatherer, option
 	return &Collector{options: options, snapshot: snapshot, registry: registry}
 }
 
+// Ready reports whether every source has been tried once.
+func (c *Collector) Ready() bool { return c.snapshot().Ready() }
+
 // View returns the present snapshot with its roll-ups, which are computed once for each state.
 func (c *Collector) View() *View {
 	c.mu.Lock()

@@ -64,7 +64,10 @@ func perBroker(name, help string, traits Traits, value func(*View, cluster.Broke
 	return Metric{name, help, []string{"broker"}, traits, func(v *View, out *series) {
 		if v.Topology != nil {
 			for _, broker := range v.Topology.Brokers {
-				out.add(value(v, broker), number(broker.ID))
+				// Where topics may be hidden, finding no fault does not show that there is none.
+				if value := value(v, broker); value > 0 || traits&Replication == 0 || !v.Hidden.Topics {
+					out.add(value, number(broker.ID))
+				}
 			}
 		}
 	}}

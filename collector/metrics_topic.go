@@ -14,6 +14,8 @@ func topicMetrics() []Metric {
 			func(t *TopicRollup) (float64, bool) { return float64(t.Offline), true }),
 		perTopic("kafka_topic_under_replicated_partitions", "Partitions with fewer in-sync replicas than replicas, offline ones included. A reassignment does not count.", Replication,
 			func(t *TopicRollup) (float64, bool) { return float64(t.UnderReplicated), true }),
+		perTopic("kafka_topic_reassigning_partitions", "Partitions being moved. Left out at 0.", 0,
+			func(t *TopicRollup) (float64, bool) { return float64(t.Moving), t.Moving > 0 }),
 		perTopic("kafka_topic_at_min_isr_partitions", "Partitions with exactly the effective minimum of in-sync replicas.", Replication,
 			func(t *TopicRollup) (float64, bool) { return float64(t.AtMinISR), t.ConfigKnown }),
 		perTopic("kafka_topic_under_min_isr_partitions", "Partitions below the effective minimum of in-sync replicas, offline ones included.", Replication,

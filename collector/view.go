@@ -33,8 +33,9 @@ type Rollups struct {
 type TopicRollup struct {
 	*cluster.Topic
 	cluster.TopicHealth
-	Label string
-	logs  cluster.LogReader
+	Label  string
+	config cluster.TopicConfig
+	logs   cluster.LogReader
 	// selected is false for an internal topic that the filter rejects.
 	selected bool
 }
@@ -54,6 +55,8 @@ type Position struct {
 	topic    *TopicRollup
 	Lag      int64
 	LagKnown bool
+	// Stalled and Blocked count partitions.
+	Stalled, Blocked int
 }
 
 func newRollups(state cluster.State, options Options) *Rollups {
@@ -70,7 +73,8 @@ func newRollups(state cluster.State, options Options) *Rollups {
 	for i := range state.Topology.Topics {
 		topic := &state.Topology.Topics[i]
 		if allowed := options.Topics.allows(topic.Name) && !topic.Probe(); allowed || topic.Internal() {
-			r.Topics = append(r.Topics, TopicRollup{topic, state.Health(topic), cluster.Label(topic.Name), state.Logs(topic), allowed})
+			config, _ := state.Configs.Topic(topic.Name)
+			r.Topics = append(r.Topics, TopicRollup{topic, state.Health(topic), cluster.Label(topic.Name), config, state.Logs(topic), allowed})
 			if allowed {
 				selected[topic.Name] = &r.Topics[len(r.Topics)-1]
 			}
@@ -95,7 +99,8 @@ func newGroupRollup(state cluster.State, group *cluster.Group, topics map[string
 	for i := range commits {
 		if topic := topics[commits[i].Topic]; topic != nil {
 			position := Position{TopicCommits: &commits[i], topic: topic}
-			position.Lag, position.LagKnown = topic.logs.LagSum(commits[i].Commits)
+			position.Lag, position.LagKnown = topic.logs.LagSum(&commits[i])
+			position.Stalled, position.Blocked = state.Standstill(topic.logs, &commits[i])
 			rollup.Positions = append(rollup.Positions, position)
 		}
 	}

@@ -28,6 +28,9 @@ inhibit_rules:
   - source_matchers: [alertname = KafkaBrokerDown]
     target_matchers: [severity = warning, alertname =~ "KafkaLeadersSkewed|KafkaRackRisk|KafkaISRFlapping"]
     equal: [cluster]
+  - source_matchers: [alertname = KafkaConsumerStalled]
+    target_matchers: [severity = warning, alertname = KafkaConsumerLagging]
+    equal: [cluster, consumergroup, topic]
 
 receivers:
   - name: pager

@@ -101,8 +101,10 @@ func TestRealProbeAuditAndJavaAgree(t *testing.T) {
 	}
 	k := harness.StartKafka(t, harness.KafkaOptions{Brokers: 4, Settings: "broker.session.timeout.ms=8000\nmin.insync.replicas=2\nauto.create.topics.enable=false"})
 	createOffsetsTopic(k, [][]int32{{1, 2}})
-	k.CreateTopic("orders", faultLayout, nil)
-	k.CreateTopic(cluster.ProbeName, append(slices.Clone(faultLayout), []int32{2, 1}), nil)
+	for _, topic := range []string{"orders", cluster.ProbeName} {
+		k.CreateTopic(topic, [][]int32{{1}, {4}, {3}, {2}}, nil)
+		k.Place(topic, append(slices.Clone(faultLayout), []int32{2, 1}))
+	}
 
 	signal := filepath.Join(t.TempDir(), "go")
 	var files []string

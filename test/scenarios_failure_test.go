@@ -15,6 +15,7 @@ func (s scene) gate(t *testing.T, args ...string) harness.Result {
 
 func (s scene) rollingRestart(t *testing.T) {
 	s.Commit("one-of-three", "three", 1, 10)
+	s.daemon.Await(t, lagSum("one-of-three", "three", 0))
 	quiet := func(harness.Metrics) { require.Empty(t, s.daemon.Firing(t)) }
 	s.daemon.Watch(t, "offsets", 3, quiet)
 	healthy := s.gate(t, "--wait", "1m")

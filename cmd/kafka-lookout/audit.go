@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"strings"
 	"time"
@@ -12,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/kafka-lookout/internal/cluster"
-	"example.com/kafka-lookout/internal/kafka"
 	"example.com/kafka-lookout/internal/producer"
 )
 
@@ -60,14 +58,12 @@ Exit 0 no findings, 1 warnings, 2 the client would refuse to start, 3 could not 
 
 // observeCluster replaces the assumed conditions with the cluster's own.
 func observeCluster(ctx context.Context, flags *clientFlags, topics []string, conditions *producer.Conditions) error {
-	settings, err := flags.load()
+	s, err := flags.connect()
 	if err != nil {
 		return err
 	}
-	client := kafka.NewClient()
-	poller := newPoller(client, settings.Cluster, slog.New(slog.DiscardHandler))
-	defer poller.Close()
-	snapshot := poller.Once(ctx, cluster.SourceBrokers, cluster.SourceConfigs)
+	defer s.Close()
+	snapshot := s.Once(ctx, cluster.SourceBrokers, cluster.SourceConfigs)
 	if snapshot.Topology == nil {
 		return errors.New(snapshot.Blindness()[0])
 	}
@@ -80,7 +76,7 @@ func observeCluster(ctx context.Context, flags *clientFlags, topics []string, co
 	}
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	pool := client.NewPool()
+	pool := s.client.NewPool()
 	defer pool.Close()
 	broker, _ := snapshot.AnyBroker()
 	detection, err := pool.FailureDetection(ctx, broker)

@@ -5,13 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"example.com/kafka-lookout/internal/cluster"
-	"example.com/kafka-lookout/internal/kafka"
 	"example.com/kafka-lookout/internal/risk"
 )
 
@@ -40,21 +38,20 @@ Exit 0 safe, 2 not safe, 3 could not tell.`,
 		Example: "  kafka-lookout check --bootstrap-server kafka-1:9092\n  kafka-lookout check --without-broker 2 --wait 10m && systemctl restart kafka",
 		Args:    cobra.NoArgs, Annotations: map[string]string{givesVerdict: "true"},
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			settings, err := flags.load()
+			s, err := flags.connect()
 			if err != nil {
 				return err
 			}
-			rules, err := loadRules(settings.Process)
+			defer s.Close()
+			rules, err := loadRules(s.process)
 			if err != nil {
 				return err
 			}
-			poller := newPoller(kafka.NewClient(), settings.Cluster, slog.New(slog.DiscardHandler))
-			defer poller.Close()
 			result, err := awaitHealthy(cmd.Context(), wait, cmd.ErrOrStderr(), func(ctx context.Context) (judgement, error) {
 				if loss.given() {
-					return newGateReport(poller.Once(ctx, risk.GateSources()...), loss)
+					return newGateReport(s.Once(ctx, risk.GateSources()...), loss)
 				}
-				return newHealthReport(ctx, poller.Once(ctx), settings, rules), nil
+				return newHealthReport(ctx, s, rules), nil
 			})
 			if err != nil {
 				return err

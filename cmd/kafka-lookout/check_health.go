@@ -13,7 +13,6 @@ import (
 
 	"example.com/kafka-lookout/alerts"
 	"example.com/kafka-lookout/internal/cluster"
-	"example.com/kafka-lookout/internal/config"
 )
 
 const hitsPrinted = 10
@@ -28,9 +27,10 @@ type healthReport struct {
 	size string
 }
 
-func newHealthReport(ctx context.Context, snapshot *cluster.Snapshot, settings config.Config, rules *alerts.Rules) *healthReport {
-	view := newCollector(settings.Cluster, func() *cluster.Snapshot { return snapshot }, prometheus.NewRegistry()).View()
-	evaluator := alerts.NewEvaluator(rules, alertLabels(settings.Cluster), settings.PublicURL())
+func newHealthReport(ctx context.Context, s *session, rules *alerts.Rules) *healthReport {
+	snapshot := s.Once(ctx)
+	view := newCollector(s.settings, func() *cluster.Snapshot { return snapshot }, prometheus.NewRegistry()).View()
+	evaluator := alerts.NewEvaluator(rules, alertLabels(s.settings), s.process.PublicURL())
 	r := &healthReport{NotRun: rules.NeedingHistory(), Unknown: snapshot.Blindness()}
 	if err := evaluator.Evaluate(ctx, view, time.Now()); err != nil {
 		r.Unknown = append(r.Unknown, err.Error())

@@ -33,7 +33,7 @@ func newDemoCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			s.watch = d.watch.Cluster
+			s.watch = d.watches[0].Cluster
 
 			group, ctx := errgroup.WithContext(cmd.Context())
 			group.Go(func() error { return d.run(ctx) })
@@ -57,15 +57,15 @@ func newDemoDaemon(brokers []string) (*daemon, error) {
 		return nil, err
 	}
 	// Only the address is taken: a simulated outage must page nobody.
-	settings.ListenAddress, settings.Cluster.Brokers = environment.ListenAddress, brokers
-	pace := config.Interval(500 * time.Millisecond)
-	settings.Cluster.MetadataInterval, settings.Cluster.OffsetsInterval, settings.Cluster.ConfigInterval = pace, pace, pace
+	settings.ListenAddress = environment.ListenAddress
+	watched, pace := &settings.Clusters[0], config.Interval(500*time.Millisecond)
+	watched.Brokers, watched.MetadataInterval, watched.OffsetsInterval, watched.ConfigInterval = brokers, pace, pace, pace
 
 	d, err := newDaemon(settings, func(process config.Process) (*alerts.Rules, error) {
 		return alerts.Parse(alerts.Hasten(alerts.LinkRunbooks(alerts.Shipped(), process.PublicURL()), demoHaste))
 	}, slog.New(slog.DiscardHandler))
 	if err == nil {
-		d.watch.Notice = "Demo: this cluster is simulated"
+		d.watches[0].Notice = "Demo: this cluster is simulated"
 	}
 	return d, err
 }

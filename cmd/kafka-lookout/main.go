@@ -37,7 +37,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.Version = version()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.Args = nil // So that cobra suggests a command for a misspelt one.
-	root.AddCommand(newServeCommand("serve"), newDemoCommand(), newCheckCommand(), newPlanCommand(), newAuditCommand(), newRulesCommand(), newVersionCommand())
+	root.AddCommand(newServeCommand("serve"), newDemoCommand(), newCheckCommand(), newPlanCommand(), newAuditCommand(), newRulesCommand(), newVersionCommand(), newHealthCheckCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

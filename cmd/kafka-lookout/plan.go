@@ -7,12 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 
 	"github.com/spf13/cobra"
 
 	"example.com/kafka-lookout/internal/cluster"
-	"example.com/kafka-lookout/internal/kafka"
 	"example.com/kafka-lookout/internal/risk"
 )
 
@@ -35,13 +33,12 @@ out the preferred leaders.`,
 			if cmd.Flags().Changed("replication-factor") && factor < 1 || throttle < 1 {
 				return errors.New("--replication-factor and --throttle must be at least 1")
 			}
-			settings, err := flags.load()
+			s, err := flags.connect()
 			if err != nil {
 				return err
 			}
-			poller := newPoller(kafka.NewClient(), settings.Cluster, slog.New(slog.DiscardHandler))
-			defer poller.Close()
-			snapshot := poller.Once(cmd.Context(), cluster.SourceBrokers, cluster.SourceConfigs)
+			defer s.Close()
+			snapshot := s.Once(cmd.Context(), cluster.SourceBrokers, cluster.SourceConfigs)
 			if snapshot.Topology == nil {
 				return cmp.Or(snapshot.Source(cluster.SourceMetadata).Err, errors.New("interrupted"))
 			}
@@ -55,7 +52,7 @@ out the preferred leaders.`,
 			if err := writeReassignment(cmd.OutOrStdout(), plan.Moves); err != nil {
 				return err
 			}
-			return flags.output.write(cmd.ErrOrStderr(), newRepair(plan, "--bootstrap-server "+shellQuote(settings.Cluster.Brokers.String()), throttle))
+			return flags.output.write(cmd.ErrOrStderr(), newRepair(plan, s.settings, throttle))
 		},
 	}
 	flags.register(command)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/kafka-lookout/internal/config"
 	"example.com/kafka-lookout/internal/risk"
 )
 
@@ -19,13 +20,17 @@ type step struct {
 	Commands []string `json:"commands"`
 }
 
-// newRepair takes the arguments that point Kafka's tools at the cluster.
-func newRepair(plan *risk.Plan, connection string, throttle int64) *repair {
+func newRepair(plan *risk.Plan, settings config.Cluster, throttle int64) *repair {
 	if len(plan.Moves) == 0 {
 		return &repair{
 			Summary: fmt.Sprintf("Nothing to do: every partition has at least %s, and preferred leaders are as even as they can be.", plural(plan.ReplicationFactor, "replica")),
 			Steps:   []step{}, Rollback: []step{},
 		}
+	}
+	connection := "--bootstrap-server " + shellQuote(settings.Brokers.String())
+	forElection := connection
+	if path := settings.ClientProperties; path != "" {
+		connection, forElection = connection+" --command-config "+shellQuote(path), connection+" --admin.config "+shellQuote(path)
 	}
 	reassign := func(file, action string) string {
 		return fmt.Sprintf("kafka-reassign-partitions.sh %s --reassignment-json-file %s %s", connection, file, action)
@@ -56,7 +61,7 @@ func newRepair(plan *risk.Plan, connection string, throttle int64) *repair {
 			}},
 			step{"Repeat this until every partition is completed. That is what removes the throttle.", []string{reassign("plan.json", "--verify")}},
 			step{"Elect the preferred leaders.", []string{
-				fmt.Sprintf("kafka-leader-election.sh %s --election-type preferred --path-to-json-file plan.json", connection),
+				fmt.Sprintf("kafka-leader-election.sh %s --election-type preferred --path-to-json-file plan.json", forElection),
 			}},
 			step{"Set min ISR for the new replicas.", raise}),
 		Rollback: withCommands(

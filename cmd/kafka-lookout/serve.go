@@ -11,11 +11,13 @@ import (
 	"syscall"
 	"time"
 
+	toolkit "github.com/prometheus/exporter-toolkit/web"
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
 	"example.com/kafka-lookout/alerts"
 	"example.com/kafka-lookout/internal/config"
+	"example.com/kafka-lookout/internal/textfile"
 	"example.com/kafka-lookout/internal/web"
 )
 
@@ -27,9 +29,6 @@ func newServeCommand(name string) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			settings, err := config.Load(config.Defaults())
 			if err != nil {
-				return err
-			}
-			if err := settings.Cluster.Validate(); err != nil {
 				return err
 			}
 			d, err := newDaemon(settings, loadRules, newLogger(settings.Process, cmd.ErrOrStderr()))
@@ -51,13 +50,13 @@ func newLogger(settings config.Process, w io.Writer) *slog.Logger {
 
 type ruleLoader func(config.Process) (*alerts.Rules, error)
 
-// daemon is the process: its port, its rules and the watch on its cluster.
+// daemon is the process: its port, its rules and a watch on each cluster.
 type daemon struct {
 	settings  config.Process
 	loadRules ruleLoader
 	logger    *slog.Logger
 	listener  net.Listener
-	watch     *watch
+	watches   []*watch
 }
 
 func newDaemon(settings config.Config, loadRules ruleLoader, logger *slog.Logger) (*daemon, error) {
@@ -65,15 +64,23 @@ func newDaemon(settings config.Config, loadRules ruleLoader, logger *slog.Logger
 	if err != nil {
 		return nil, err
 	}
-	w, err := newWatch(settings.Process, settings.Cluster, rules, logger)
-	if err != nil {
-		return nil, err
+	d := &daemon{settings: settings.Process, loadRules: loadRules, logger: logger}
+	for _, cluster := range settings.Clusters {
+		w, err := newWatch(settings.Process, cluster, rules, logger)
+		if err != nil && cluster.Name != "" {
+			return nil, fmt.Errorf("cluster %s: %w", cluster.Name, err)
+		} else if err != nil {
+			return nil, err
+		}
+		d.watches = append(d.watches, w)
 	}
-	listener, err := net.Listen("tcp", string(settings.ListenAddress))
-	if err != nil {
+	if err := toolkit.Validate(settings.WebConfigFile); err != nil {
+		return nil, fmt.Errorf("LOOKOUT_WEB_CONFIG_FILE: %w", textfile.WithoutValues(err))
+	}
+	if d.listener, err = net.Listen("tcp", string(settings.ListenAddress)); err != nil {
 		return nil, fmt.Errorf("LOOKOUT_LISTEN_ADDRESS: %w", err)
 	}
-	return &daemon{settings.Process, loadRules, logger, listener, w}, nil
+	return d, nil
 }
 
 func (d *daemon) run(ctx context.Context) error {
@@ -81,11 +88,18 @@ func (d *daemon) run(ctx context.Context) error {
 	signal.Notify(hangUps, syscall.SIGHUP)
 	defer signal.Stop(hangUps)
 
-	server := web.NewServer(d.watch.Cluster, version())
-	d.logger.Info("Listening", "address", d.listener.Addr().String(), "version", version())
+	d.logger.Info("Starting", "version", version())
 	group, running := errgroup.WithContext(ctx)
-	group.Go(func() error { return server.Serve(d.listener) })
-	group.Go(func() error { d.watch.run(running); return nil })
+	var clusters []web.Cluster
+	for _, w := range d.watches {
+		clusters = append(clusters, w.Cluster)
+		group.Go(func() error { w.run(running); return nil })
+	}
+	server := web.NewServer(clusters, version())
+	server.ErrorLog = slog.NewLogLogger(d.logger.Handler(), slog.LevelDebug) // Only what clients get wrong.
+	group.Go(func() error {
+		return toolkit.Serve(d.listener, server, &toolkit.FlagConfig{WebConfigFile: &d.settings.WebConfigFile}, d.logger)
+	})
 	for running.Err() == nil {
 		select {
 		case <-hangUps:
@@ -111,6 +125,8 @@ func (d *daemon) reloadRules() {
 		d.logger.Error("Reload refused; the old rules stay", "err", err)
 		return
 	}
-	d.watch.Alerts.Reload(rules)
+	for _, w := range d.watches {
+		w.Alerts.Reload(rules)
+	}
 	d.logger.Info("Rules reloaded")
 }

@@ -40,8 +40,14 @@ func newWatch(process config.Process, settings config.Cluster, rules *alerts.Rul
 			Name: "kafka_lookout_build_info", Help: "Always 1, with the version.", ConstLabels: prometheus.Labels{"version": version()},
 		}, func() float64 { return 1 }))
 
-	client := kafka.NewClient()
-	w := &watch{poller: newPoller(client, settings, logger)}
+	client, err := newClient(settings)
+	if err != nil {
+		return nil, err
+	}
+	if settings.Name != "" {
+		logger = logger.With("cluster", settings.Name)
+	}
+	w := &watch{Cluster: web.Cluster{Name: settings.Name}, poller: newPoller(client, settings, logger)}
 	if settings.Probe.Enabled {
 		policy, err := settings.Probe.Policy()
 		if err != nil {
@@ -76,11 +82,22 @@ func (w *watch) run(ctx context.Context) {
 			return
 		case <-w.poller.Polled():
 		}
-		if w.poller.Snapshot().Ready() {
+		if w.poller.Snapshot().Ready(cluster.SourceMetadata, cluster.SourceBrokers, cluster.SourceConfigs, cluster.SourceOffsets) {
 			startTheRest()
 		}
-		w.Collector.Prepare()
+		// Sources that are due together end at about the same time, and should share one page.
+		if sleep(ctx, 250*time.Millisecond) == nil {
+			w.Collector.Prepare()
+		}
 	}
+}
+
+func newClient(settings config.Cluster) (*kafka.Client, error) {
+	if err := settings.Validate(); err != nil {
+		return nil, err
+	}
+	security, err := settings.Security()
+	return kafka.NewClient(security), err
 }
 
 func newPoller(client *kafka.Client, settings config.Cluster, logger *slog.Logger) *poll.Poller {

@@ -45,7 +45,7 @@ func TestMinISRIsCappedOnlyFromKafka37(t *testing.T) {
 func TestAddingAReplicaCanBreakMinISRWithoutUnderReplication(t *testing.T) {
 	growing := cluster.Partition{Leader: 1, Replicas: []int32{1, 2}, ISR: []int32{1}, Fault: &cluster.ReplicaFault{Moving: true, Adding: []int32{2}}}
 	state := clustertest.State(2, 2, clustertest.Topic("t", growing))
-	assert.Equal(t, cluster.TopicHealth{ReplicationFactor: 1, ConfigKnown: true, MinISR: 2, UnderMinISR: 1}, state.Health(state.Topology.Topic("t")))
+	assert.Equal(t, cluster.TopicHealth{ReplicationFactor: 1, Moving: 1, ConfigKnown: true, MinISR: 2, UnderMinISR: 1}, state.Health(state.Topology.Topic("t")))
 }
 
 func TestLagIsNeverNegativeNorLongerThanTheLog(t *testing.T) {
@@ -53,7 +53,7 @@ func TestLagIsNeverNegativeNorLongerThanTheLog(t *testing.T) {
 		start, length := rapid.Int64Range(0, 1000).Draw(t, "start"), rapid.Int64Range(0, 1000).Draw(t, "length")
 		state := clustertest.State(1, 1, clustertest.Topic("t", clustertest.InSync(1)))
 		state.Offsets.Logs["t"] = cluster.TopicLogs{Partitions: []cluster.Log{{Start: start, End: start + length, Current: true}}}
-		lag, known := state.Logs(state.Topology.Topic("t")).Lag(cluster.Commit{Offset: rapid.Int64Range(0, 3000).Draw(t, "commit")})
+		lag, known := state.Logs(state.Topology.Topic("t")).Lag(&cluster.TopicCommits{Commits: []cluster.Commit{{Offset: rapid.Int64Range(0, 3000).Draw(t, "commit")}}}, 0)
 		require.True(t, known)
 		require.True(t, lag >= 0 && lag <= length, "lag %d", lag)
 	})

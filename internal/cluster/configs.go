@@ -1,5 +1,7 @@
 package cluster
 
+import "time"
+
 // Configs holds the settings of every topic whose settings could be read.
 type Configs struct {
 	Topics map[string]TopicConfig
@@ -11,6 +13,10 @@ type TopicConfig struct {
 	TopicID         [16]byte
 	MinISR          int
 	UncleanElection bool
+	// Deletes is false for a topic that is only compacted. The limits are 0 where none applies.
+	Deletes        bool
+	Retention      time.Duration
+	RetentionBytes int64
 }
 
 // Topic returns a topic's settings. The receiver may be nil.

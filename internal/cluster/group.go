@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"math"
+	"slices"
 	"time"
 	"unicode/utf16"
 )
@@ -10,6 +11,8 @@ import (
 const (
 	ClassicGroup  = "classic"
 	ConsumerGroup = "consumer"
+	ShareGroup    = "share"
+	StreamsGroup  = "streams"
 )
 
 // Group is one consumer group.
@@ -18,7 +21,15 @@ type Group struct {
 	// Type and State are empty, and Members is Unknown, unless the latest poll read them.
 	Type, State string
 	Members     int
-	// Assigned is what the members read. It is nil unless the group is stable.
+	// Membership changes whenever a member joins or leaves.
+	Membership uint64
+	// ActiveAt is the Unix time when it last had members or a commit moved, or when we first saw it.
+	ActiveAt int64
+	// Coordinator is the broker that listed it.
+	Coordinator int32
+	// Unsettled counts down from the last poll that saw a rebalance.
+	Unsettled uint8
+	// Assigned is what the members read, sorted by topic. It is nil unless the group is stable.
 	Assigned []TopicPartition
 	// Topics is sorted by name.
 	Topics []TopicCommits
@@ -28,16 +39,9 @@ type Group struct {
 	Current bool
 }
 
-// TopicCommits is a group's position in one topic, sorted by partition.
-type TopicCommits struct {
-	Topic   string
-	Commits []Commit
-}
-
-// Commit is the next offset that a group will read from a partition.
-type Commit struct {
-	Partition int32
-	Offset    int64
+// Rebalancing reports whether the members are being given their partitions.
+func (g *Group) Rebalancing() bool {
+	return slices.Contains([]string{"PreparingRebalance", "CompletingRebalance", "Assigning", "Reconciling"}, g.State)
 }
 
 // CoordinatorPartition is the partition of an internal topic that owns a group

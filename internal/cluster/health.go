@@ -9,6 +9,7 @@ type TopicHealth struct {
 	Offline           int
 	// UnderReplicated and UnderMinISR include offline partitions, as Kafka's tools do.
 	UnderReplicated int
+	Moving          int
 
 	// The rest is meaningful only if ConfigKnown.
 	ConfigKnown     bool
@@ -40,6 +41,9 @@ func (s State) Health(topic *Topic) TopicHealth {
 		}
 		if p.UnderReplicated() {
 			health.UnderReplicated++
+		}
+		if p.Moving() {
+			health.Moving++
 		}
 		switch {
 		case len(p.ISR) < minISR:

@@ -60,18 +60,22 @@ func (r LogReader) Log(partition int32) (Log, bool) {
 	return log, log.End != Unknown && (log.Current || p.Offline())
 }
 
-// Lag is how many offsets after the commit can still be read.
-func (r LogReader) Lag(commit Commit) (int64, bool) {
+// Lag is how many offsets after a position's i-th commit can still be read.
+func (r LogReader) Lag(position *TopicCommits, i int) (int64, bool) {
+	commit := position.Commits[i]
 	log, ok := r.Log(commit.Partition)
+	if position.ShareLags != nil {
+		return position.ShareLags[i], ok && position.ShareLags[i] != Unknown
+	}
 	return max(0, log.End-max(commit.Offset, log.Start)), ok
 }
 
 // LagSum adds up Lag. It is unknown if any term is, so that it cannot fall
 // because a partition went out of sight.
-func (r LogReader) LagSum(commits []Commit) (int64, bool) {
+func (r LogReader) LagSum(position *TopicCommits) (int64, bool) {
 	var sum int64
-	for _, commit := range commits {
-		lag, ok := r.Lag(commit)
+	for i := range position.Commits {
+		lag, ok := r.Lag(position, i)
 		if !ok {
 			return 0, false
 		}

@@ -10,10 +10,16 @@ import (
 
 // The sources, each polled at its own pace over its own connections.
 const (
-	SourceMetadata = "metadata"
-	SourceBrokers  = "brokers"
-	SourceConfigs  = "configs"
-	SourceOffsets  = "offsets"
+	SourceMetadata      = "metadata"
+	SourceBrokers       = "brokers"
+	SourceConfigs       = "configs"
+	SourceOffsets       = "offsets"
+	SourceRights        = "rights"
+	SourceQuorum        = "quorum"
+	SourceLogDirs       = "log_dirs"
+	SourceTransactions  = "transactions"
+	SourceFollowers     = "followers"
+	SourceBrokerConfigs = "broker_configs"
 )
 
 // Snapshot is everything known at one moment.
@@ -23,6 +29,11 @@ type Snapshot struct {
 	// Reachable says whether each broker answers us, whatever Kafka says of it.
 	Reachable map[int32]bool
 	Churn     map[int32]Churn
+	// These are nil while unknown.
+	Quorum        *Quorum
+	BrokerConfigs *BrokerConfigs
+	// Certificates is keyed by holder: "client" or "broker-ID".
+	Certificates map[string]Validity
 	// Requests counts what was sent to Kafka, by API name.
 	Requests map[string]uint64
 }
@@ -31,15 +42,22 @@ type Snapshot struct {
 // Equal states hold the same data, so whatever is derived from one can be kept
 // until it differs.
 type State struct {
-	Topology *Topology
-	Configs  *Configs
-	Offsets  *Offsets
+	Topology     *Topology
+	Configs      *Configs
+	Offsets      *Offsets
+	LogDirs      *LogDirs
+	Transactions *Transactions
+	Followers    *Followers
+	// Hidden is what Kafka would leave out of its listings without saying so.
+	Hidden Hidden
 }
 
 // Source is the outcome of one source's latest poll.
 type Source struct {
-	Name        string
-	Tried       bool
+	Name  string
+	Tried bool
+	// Unsupported is set if the brokers lack its API, which is no failure.
+	Unsupported bool
 	Err         error
 	Duration    time.Duration
 	LastSuccess time.Time
@@ -68,14 +86,11 @@ func (s *Snapshot) Source(name string) Source {
 	return Source{Name: name}
 }
 
-// Ready reports whether every source has been tried once.
-func (s *Snapshot) Ready() bool {
-	for _, source := range s.Sources {
-		if !source.Tried {
-			return false
-		}
-	}
-	return true
+// Ready reports whether the named sources, or all of them, have been tried once.
+func (s *Snapshot) Ready(names ...string) bool {
+	return !slices.ContainsFunc(s.Sources, func(source Source) bool {
+		return !source.Tried && (len(names) == 0 || slices.Contains(names, source.Name))
+	})
 }
 
 // AnyBroker returns a live broker at random, one that answers if there is any.

@@ -24,7 +24,7 @@ func TestValuesAreReadAsPeopleWriteThem(t *testing.T) {
 		"LOOKOUT_PORT=tcp://10.0.0.1:9308", "LOOKOUT_SERVICE_HOST=10.0.0.1", "LOOKOUT_PORT_9308_TCP_ADDR=10.0.0.1", "LOOKOUT_X_SERVICE_PORT_HTTP=80",
 		"BROKERS=not-ours", "LISTEN_ADDRESS=not-ours")
 	require.NoError(t, err)
-	cluster := config.Cluster
+	cluster := config.Clusters[0]
 	assert.Equal(t, Brokers{"a:9092", "b:9093", "[::1]:9094"}, cluster.Brokers)
 	assert.Equal(t, Interval(5*time.Second), cluster.MetadataInterval)
 	assert.Equal(t, Interval(30*time.Second), cluster.OffsetsInterval)

@@ -95,6 +95,55 @@ func (s *Switch) Set(text string) error {
 	return nil
 }
 
+// OptionalSwitch is on, off, or left to follow from other settings.
+type OptionalSwitch struct {
+	given bool
+	value Switch
+}
+
+// Set parses true or false.
+func (s *OptionalSwitch) Set(text string) error {
+	s.given = true
+	return s.value.Set(text)
+}
+
+// Or returns its value, or the fallback if it was not given.
+func (s OptionalSwitch) Or(fallback bool) bool {
+	return s.given && bool(s.value) || !s.given && fallback
+}
+
+// ClusterNames lists the clusters of one process.
+type ClusterNames []string
+
+var clusterName = regexp.MustCompile(`^[A-Za-z0-9][\w-]*$`)
+
+// Set parses the list.
+func (n *ClusterNames) Set(text string) error {
+	*n = splitList(text)
+	for _, name := range *n {
+		if !clusterName.MatchString(name) {
+			return fmt.Errorf("%q is not a name of letters, digits, hyphens and underscores", name)
+		}
+	}
+	return nil
+}
+
+// Extensions is a set of SASL extensions.
+type Extensions map[string]string
+
+// Set parses name=value pairs.
+func (e *Extensions) Set(text string) error {
+	*e = Extensions{}
+	for _, pair := range splitList(text) {
+		name, value, found := strings.Cut(pair, "=")
+		if !found {
+			return errors.New("expected name=value pairs, comma-separated")
+		}
+		(*e)[name] = value
+	}
+	return nil
+}
+
 // Pattern is a regular expression that must match a whole name. It is nil while unset.
 type Pattern struct{ compiled *regexp.Regexp }
 

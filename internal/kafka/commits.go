@@ -25,6 +25,7 @@ const (
 // CommitQuery asks a coordinator for all of one group's commits.
 type CommitQuery struct {
 	Group string
+	Share bool
 	// Expected is how many commits it had last time, or cluster.Unknown.
 	Expected int
 
@@ -46,6 +47,7 @@ func (p *Pool) Commits(ctx context.Context, address string, queries []CommitQuer
 	}
 	_ = inLanes(chunkByWeight(queries, limit, CommitQuery.weight), func(chunk []CommitQuery) error {
 		p.fetchCommits(ctx, address, chunk, true)
+		p.fetchShareOffsets(ctx, address, chunk) // OffsetFetch has just given them none.
 		return nil
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/IBM/sarama"
@@ -18,6 +19,12 @@ const (
 
 	minISRSetting          = "min.insync.replicas"
 	uncleanElectionSetting = "unclean.leader.election.enable"
+	cleanupSetting         = "cleanup.policy"
+	retentionSetting       = "retention.ms"
+	retentionBytesSetting  = "retention.bytes"
+
+	// Some write "for ever" as the largest number, which no Duration holds.
+	longestRetention = 100 * 365 * 24 * time.Hour
 )
 
 // ConfigQuery asks for one topic's settings.
@@ -32,7 +39,7 @@ type ConfigQuery struct {
 // topic that is gone is not an error.
 func (p *Pool) TopicConfigs(ctx context.Context, address string, queries []ConfigQuery) error {
 	const api = "DescribeConfigs"
-	settings := []string{minISRSetting, uncleanElectionSetting}
+	settings := []string{minISRSetting, uncleanElectionSetting, cleanupSetting, retentionSetting, retentionBytesSetting}
 	return inLanes(slices.Chunk(queries, topicsPerConfigRequest), func(chunk []ConfigQuery) error {
 		request := &sarama.DescribeConfigsRequest{Version: 4}
 		byTopic := make(map[string]*ConfigQuery, len(chunk))
@@ -69,7 +76,19 @@ func toTopicConfig(resource *sarama.ResourceResponse) (config cluster.TopicConfi
 			config.MinISR, _ = strconv.Atoi(entry.Value)
 		case uncleanElectionSetting:
 			config.UncleanElection, _ = strconv.ParseBool(entry.Value)
+		case cleanupSetting:
+			config.Deletes = strings.Contains(entry.Value, "delete")
+		case retentionSetting:
+			if millis, _ := strconv.ParseInt(entry.Value, 10, 64); millis > 0 && millis < longestRetention.Milliseconds() {
+				config.Retention = time.Duration(millis) * time.Millisecond
+			}
+		case retentionBytesSetting:
+			limit, _ := strconv.ParseInt(entry.Value, 10, 64)
+			config.RetentionBytes = max(limit, 0)
 		}
+	}
+	if !config.Deletes {
+		config.Retention, config.RetentionBytes = 0, 0
 	}
 	if config.MinISR < 1 {
 		return config, errors.New("the broker does not give " + minISRSetting)
@@ -113,4 +132,18 @@ func (p *Pool) FailureDetection(ctx context.Context, broker cluster.Broker) (tim
 		return 0, errors.New("the broker does not give " + name)
 	}
 	return time.Duration(millis) * time.Millisecond, nil
+}
+
+// OffsetsRetention returns how long an empty group keeps its commits.
+func (p *Pool) OffsetsRetention(ctx context.Context, broker cluster.Broker) (time.Duration, error) {
+	const name = "offsets.retention.minutes"
+	settings, err := p.BrokerSettings(ctx, broker, name)
+	if err != nil {
+		return 0, err
+	}
+	minutes, err := strconv.ParseInt(settings[name], 10, 32)
+	if err != nil {
+		return 0, sarama.ErrUnsupportedVersion // A managed service keeps it to itself.
+	}
+	return time.Duration(min(minutes, int64(longestRetention/time.Minute))) * time.Minute, nil
 }

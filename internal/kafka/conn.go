@@ -1,7 +1,9 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -17,12 +19,17 @@ const clientID = "kafka-lookout"
 // Contexts set the real deadlines. sarama only insists on having one too.
 const saramaTimeout = time.Hour
 
+// A connection shows certificates only when it opens, so none is kept for ever.
+const connectionLifetime = 15 * time.Minute
+
 // conn is one connection, used by one request at a time. After any error it
 // must be closed: a time-out spoils a sarama.Broker for good.
 type conn struct {
 	*sarama.Broker
-	socket      net.Conn
-	maxVersions map[kmsg.Key]int16
+	socket        net.Conn
+	maxVersions   map[kmsg.Key]int16
+	authenticated bool
+	openedAt      time.Time
 }
 
 // dialed hands sarama a socket that we keep, as closing it is the only way to
@@ -32,17 +39,22 @@ type dialed struct{ socket net.Conn }
 func (d dialed) Dial(string, string) (net.Conn, error) { return d.socket, nil }
 
 func (c *Client) connect(ctx context.Context, address string) (*conn, error) {
-	socket, err := new(net.Dialer).DialContext(ctx, "tcp", address)
-	if err != nil {
-		return nil, err
-	}
 	config := sarama.NewConfig()
 	config.ClientID = clientID
 	config.Version = sarama.MaxVersion // A ceiling: each request is lowered to what the broker has.
 	config.Net.ReadTimeout, config.Net.WriteTimeout = saramaTimeout, saramaTimeout
+	if c.security.SASL != nil {
+		if err := configureSASL(config, c.security.SASL); err != nil {
+			return nil, err
+		}
+	}
+	socket, err := c.dial(ctx, address)
+	if err != nil {
+		return nil, err
+	}
 	config.Net.Proxy.Enable, config.Net.Proxy.Dialer = true, dialed{socket}
 
-	opened := &conn{Broker: sarama.NewBroker(address), socket: socket}
+	opened := &conn{Broker: sarama.NewBroker(address), socket: socket, authenticated: c.security.SASL != nil, openedAt: time.Now()}
 	if err = opened.Open(config); err == nil {
 		c.count("ApiVersions") // Open sends one, and keeps the answer to itself.
 		c.count("ApiVersions")
@@ -50,9 +62,42 @@ func (c *Client) connect(ctx context.Context, address string) (*conn, error) {
 	}
 	if err != nil {
 		opened.close()
-		return nil, err
+		if ctx.Err() != nil {
+			return nil, err
+		}
+		return nil, c.diagnoseGreeting(err)
 	}
 	return opened, nil
+}
+
+// dial does TLS itself, so that requests which sarama lacks can share the socket.
+func (c *Client) dial(ctx context.Context, address string) (net.Conn, error) {
+	socket, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+	if err != nil {
+		return nil, cmp.Or(context.Cause(ctx), err)
+	}
+	if c.security.TLS == nil {
+		return socket, nil
+	}
+	host, _, _ := net.SplitHostPort(address)
+	config, err := c.security.TLS.Config(host)
+	if err != nil {
+		_ = socket.Close()
+		return nil, err
+	}
+	secured := tls.Client(socket, config)
+	if err := secured.HandshakeContext(ctx); err != nil {
+		_ = socket.Close()
+		return nil, diagnoseHandshake(cmp.Or(context.Cause(ctx), err))
+	}
+	chain := secured.ConnectionState().PeerCertificates[:1]
+	if verified := secured.ConnectionState().VerifiedChains; len(verified) > 0 {
+		chain = verified[0]
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.certificates[address] = validity(chain)
+	return secured, nil
 }
 
 func (c *conn) learnVersions() error {

@@ -30,6 +30,9 @@ func Denied(err error) bool {
 		sarama.ErrClusterAuthorizationFailed)
 }
 
+// Unsupported reports whether the broker lacks the API.
+func Unsupported(err error) bool { return isAny(err, sarama.ErrUnsupportedVersion) }
+
 // OutOfRange reports whether a fetch asked for an offset that the log does not have.
 func OutOfRange(err error) bool { return isAny(err, sarama.ErrOffsetOutOfRange) }
 

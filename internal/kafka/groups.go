@@ -3,6 +3,7 @@ package kafka
 import (
 	"cmp"
 	"context"
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -53,12 +54,15 @@ func (p *Pool) DescribeMembers(ctx context.Context, address string, groups []*cl
 	}
 	return cmp.Or(
 		p.describeGroups(ctx, address, "DescribeGroups", byType[cluster.ClassicGroup], describeClassic),
-		p.describeGroups(ctx, address, "ConsumerGroupDescribe", byType[cluster.ConsumerGroup], describeConsumer))
+		p.describeGroups(ctx, address, "ConsumerGroupDescribe", byType[cluster.ConsumerGroup], describeConsumer),
+		p.describeGroups(ctx, address, "ShareGroupDescribe", byType[cluster.ShareGroup], describeShare),
+		p.describeGroups(ctx, address, "StreamsGroupDescribe", byType[cluster.StreamsGroup], describeStreams))
 }
 
 type groupDescription struct {
 	name, state string
 	members     int
+	membership  uint64
 	assigned    []cluster.TopicPartition
 	code        sarama.KError
 }
@@ -77,6 +81,9 @@ func (p *Pool) describeGroups(ctx context.Context, address, api string, groups [
 			descriptions, err = ask(c, names)
 			return err
 		})
+		if Unsupported(err) {
+			return nil // A preview of a group type has no stable API. Its members stay unknown.
+		}
 		for _, d := range descriptions {
 			group := byName[d.name]
 			switch {
@@ -85,8 +92,9 @@ func (p *Pool) describeGroups(ctx context.Context, address, api string, groups [
 			case asError(d.code) != nil:
 				err = cmp.Or(err, describe(api, address, about("group", d.name, d.code)))
 			default:
-				group.State, group.Members = d.state, d.members
+				group.State, group.Members, group.Membership = d.state, d.members, d.membership
 				if d.state == stateStable {
+					slices.SortFunc(d.assigned, func(a, b cluster.TopicPartition) int { return strings.Compare(a.Topic, b.Topic) })
 					group.Assigned = d.assigned
 				}
 			}
@@ -102,10 +110,10 @@ func describeClassic(c *conn, names []string) ([]groupDescription, error) {
 	}
 	descriptions := make([]groupDescription, len(reply.Groups))
 	for i, group := range reply.Groups {
-		d := groupDescription{name: group.GroupId, state: group.State, members: len(group.Members), code: group.Err}
-		for _, member := range group.Members {
-			if group.ProtocolType != "consumer" {
-				break // Connect and others keep their own format in the assignment.
+		d := groupDescription{name: group.GroupId, state: group.State, code: group.Err}
+		for id, member := range group.Members {
+			if d.add(id); group.ProtocolType != "consumer" {
+				continue // Connect and others keep their own format in the assignment.
 			}
 			// Trailing bytes from newer clients give an error, after the topics were read.
 			if assignment, _ := member.GetMemberAssignment(); assignment != nil {
@@ -126,8 +134,11 @@ func describeConsumer(c *conn, names []string) ([]groupDescription, error) {
 	}
 	descriptions := make([]groupDescription, len(reply.Groups))
 	for i, group := range reply.Groups {
-		d := groupDescription{name: group.GroupID, state: group.GroupState, members: len(group.Members), code: group.ErrorCode}
+		d := groupDescription{name: group.GroupID, state: group.GroupState, code: group.ErrorCode}
+		// A member keeps its ID when it is fenced and rejoins, but the epoch moves.
+		d.membership = uint64(group.GroupEpoch)
 		for _, member := range group.Members {
+			d.add(member.MemberID)
 			for _, topic := range member.Assignment.TopicPartitions {
 				d.assign(topic.TopicName, topic.Partitions)
 			}
@@ -135,6 +146,12 @@ func describeConsumer(c *conn, names []string) ([]groupDescription, error) {
 		descriptions[i] = d
 	}
 	return descriptions, nil
+}
+
+var membershipSeed = maphash.MakeSeed()
+
+func (d *groupDescription) add(memberID string) {
+	d.members, d.membership = d.members+1, d.membership+maphash.String(membershipSeed, memberID)
 }
 
 func (d *groupDescription) assign(topic string, partitions []int32) {

@@ -60,7 +60,9 @@ func toTopology(reply *sarama.MetadataResponse) (*cluster.Topology, error) {
 		return nil, errors.New("the broker has not heard from the controller yet")
 	}
 	brokers := make([]cluster.Broker, len(reply.Brokers))
+	listed := make(map[int32]bool, len(reply.Brokers))
 	for i, broker := range reply.Brokers {
+		listed[broker.ID()] = true
 		brokers[i] = cluster.Broker{ID: broker.ID(), Address: broker.Addr(), Rack: broker.Rack()}
 	}
 	topics := make([]cluster.Topic, 0, len(reply.Topics))
@@ -72,6 +74,9 @@ func toTopology(reply *sarama.MetadataResponse) (*cluster.Topology, error) {
 		for _, p := range topic.Partitions {
 			if p.ID < 0 || int(p.ID) >= len(partitions) || len(p.Replicas) == 0 || partitions[p.ID].Replicas != nil {
 				return nil, fmt.Errorf("malformed reply: partition %d of topic %q", p.ID, topic.Name)
+			}
+			if !listed[p.Leader] {
+				p.Leader = cluster.NoLeader // No client could find it either.
 			}
 			partitions[p.ID] = toPartition(p)
 		}

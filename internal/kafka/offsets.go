@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -9,56 +10,94 @@ import (
 	"example.com/kafka-lookout/internal/cluster"
 )
 
-const partitionsPerOffsetRequest = 10000
+const (
+	partitionsPerOffsetRequest = 10000
+	// With this replica ID, any replica gives its own log end.
+	debuggingReplica = -2
+)
 
-// LogQuery asks a leader for the range of one partition.
+// LogQuery asks about one partition.
 type LogQuery struct {
 	cluster.TopicPartition
 
-	Start, End int64
-	Err        error
+	// Time goes in and comes out, in Unix milliseconds, for OffsetsAt only.
+	Start, End, Time int64
+	Err              error
 }
 
-// LogRanges answers the queries in place. A request may name a partition only
-// once, so starts and ends take one each; starts go first to stay below ends.
+// offsetQuestion is one kind of ListOffsets request.
+type offsetQuestion struct {
+	// which is sarama.OffsetOldest, sarama.OffsetNewest, or 0 for each query's time.
+	which     int64
+	isolation sarama.IsolationLevel
+	ofReplica bool
+}
+
+// LogRanges fills in Start and End. A request may name a partition only once,
+// so they take one each; starts go first, to stay below ends.
 func (p *Pool) LogRanges(ctx context.Context, address string, queries []LogQuery) {
+	p.listOffsets(ctx, address, queries, offsetQuestion{which: sarama.OffsetOldest}, offsetQuestion{which: sarama.OffsetNewest})
+}
+
+// StableOffsets fills in End with the last stable offset.
+func (p *Pool) StableOffsets(ctx context.Context, address string, queries []LogQuery) {
+	p.listOffsets(ctx, address, queries, offsetQuestion{which: sarama.OffsetNewest, isolation: sarama.ReadCommitted})
+}
+
+// ReplicaEnds fills in End with the log end of this broker's replica, leader or not.
+func (p *Pool) ReplicaEnds(ctx context.Context, address string, queries []LogQuery) {
+	p.listOffsets(ctx, address, queries, offsetQuestion{which: sarama.OffsetNewest, ofReplica: true})
+}
+
+// OffsetsAt fills in End and Time with the first record at or after Time. End is cluster.Unknown if there is none.
+func (p *Pool) OffsetsAt(ctx context.Context, address string, queries []LogQuery) {
+	p.listOffsets(ctx, address, queries, offsetQuestion{})
+}
+
+func (p *Pool) listOffsets(ctx context.Context, address string, queries []LogQuery, questions ...offsetQuestion) {
 	_ = inLanes(slices.Chunk(queries, partitionsPerOffsetRequest), func(chunk []LogQuery) error {
-		err := p.listOffsets(ctx, address, chunk, sarama.OffsetOldest, func(q *LogQuery, offset int64) { q.Start = offset })
-		if err == nil {
-			err = p.listOffsets(ctx, address, chunk, sarama.OffsetNewest, func(q *LogQuery, offset int64) { q.End = offset })
-		}
-		if err != nil {
+		for _, question := range questions {
+			reply, err := ask(ctx, p, address, "ListOffsets", (*conn).GetAvailableOffsets, question.request(chunk))
 			for i := range chunk {
-				chunk[i].Err = err
+				if query := &chunk[i]; err != nil {
+					query.Err = err
+				} else if query.Err == nil {
+					query.Err = question.store(query, reply.GetBlock(query.Topic, query.Partition))
+				}
+			}
+			if err != nil {
+				break
 			}
 		}
 		return nil
 	})
 }
 
-func (p *Pool) listOffsets(ctx context.Context, address string, queries []LogQuery, which int64, store func(*LogQuery, int64)) error {
-	request := &sarama.OffsetRequest{Version: 6}
-	for i := range queries {
-		request.AddBlock(queries[i].Topic, queries[i].Partition, which, 1)
+func (q offsetQuestion) request(queries []LogQuery) *sarama.OffsetRequest {
+	request := &sarama.OffsetRequest{Version: 6, IsolationLevel: q.isolation}
+	if q.ofReplica {
+		request.SetReplicaID(debuggingReplica)
 	}
-	return p.read(ctx, address, "ListOffsets", func(c *conn) error {
-		reply, err := c.GetAvailableOffsets(request)
-		if err != nil {
-			return err
-		}
-		for i := range queries {
-			query := &queries[i]
-			switch block := reply.GetBlock(query.Topic, query.Partition); {
-			case block == nil:
-				query.Err = errNotInReply
-			case asError(block.Err) != nil:
-				query.Err = block.Err
-			case block.Offset < 0:
-				query.Err = sarama.ErrOffsetNotAvailable
-			default:
-				store(query, block.Offset)
-			}
-		}
-		return nil
-	})
+	for i := range queries {
+		request.AddBlock(queries[i].Topic, queries[i].Partition, cmp.Or(q.which, queries[i].Time), 1)
+	}
+	return request
+}
+
+func (q offsetQuestion) store(query *LogQuery, block *sarama.OffsetResponseBlock) error {
+	switch {
+	case block == nil:
+		return errNotInReply
+	case asError(block.Err) != nil:
+		return block.Err
+	case q.which == 0:
+		query.End, query.Time = max(block.Offset, cluster.Unknown), block.Timestamp
+	case block.Offset < 0:
+		return sarama.ErrOffsetNotAvailable
+	case q.which == sarama.OffsetOldest:
+		query.Start = block.Offset
+	default:
+		query.End = block.Offset
+	}
+	return nil
 }

@@ -90,3 +90,19 @@ func (p *Poller) answering(topology *cluster.Topology) []cluster.Broker {
 	}
 	return brokers
 }
+
+func (p *Poller) pollBrokerConfigs(ctx context.Context) error {
+	known, err := p.recall()
+	if err != nil {
+		return err
+	}
+	var retention time.Duration
+	err = p.askAnyBroker(ctx, known.Topology, func(ctx context.Context, broker cluster.Broker) (err error) {
+		retention, err = p.brokerConfigs.pool.OffsetsRetention(ctx, broker)
+		return err
+	})
+	p.publish(p.brokerConfigs, func(*cluster.State) {
+		p.knownBrokerConfigs = keepIf(err == nil, &cluster.BrokerConfigs{OffsetsRetention: retention})
+	})
+	return err
+}

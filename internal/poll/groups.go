@@ -80,6 +80,7 @@ func (p *Poller) listGroups(ctx context.Context, topology *cluster.Topology, sig
 					continue
 				}
 			}
+			group.Coordinator = broker.ID
 			s.group, s.coordinator, s.listed = group, broker.ID, true
 		}
 		return err
@@ -94,7 +95,7 @@ func (p *Poller) askCoordinator(ctx context.Context, address string, sightings [
 	queries := make([]kafka.CommitQuery, len(sightings))
 	for i, s := range sightings {
 		groups[i] = &s.group
-		queries[i] = kafka.CommitQuery{Group: s.group.Name, Expected: countCommits(s.before)}
+		queries[i] = kafka.CommitQuery{Group: s.group.Name, Share: s.group.Type == cluster.ShareGroup, Expected: countCommits(s.before)}
 	}
 	err := p.offsets.pool.DescribeMembers(ctx, address, groups)
 	p.offsets.pool.Commits(ctx, address, queries)

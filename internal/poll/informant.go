@@ -41,6 +41,9 @@ func (p *Poller) candidates(known *cluster.Topology) []string {
 			ordered = append(ordered, address)
 		}
 	}
+	if i := slices.Index(ordered, p.shunned); i >= 0 {
+		ordered = append(slices.Delete(ordered, i, i+1), p.shunned)
+	}
 	return ordered
 }
 

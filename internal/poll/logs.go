@@ -45,44 +45,68 @@ func carryLogs(topology *cluster.Topology, before map[string]cluster.TopicLogs, 
 
 // askLeaders fills in the logs that are not current yet.
 func (p *Poller) askLeaders(ctx context.Context, topology *cluster.Topology, logs map[string]cluster.TopicLogs) (moved bool, err error) {
-	queries := map[int32][]kafka.LogQuery{}
+	queries := logQueries{}
 	for _, topic := range topology.Topics {
 		if logs[topic.Name].TopicID != topic.ID {
 			continue
 		}
 		for i, log := range logs[topic.Name].Partitions {
 			if partition := topic.Partition(int32(i)); partition != nil && !partition.Offline() && !log.Current {
-				queries[partition.Leader] = append(queries[partition.Leader],
-					kafka.LogQuery{TopicPartition: cluster.TopicPartition{Topic: topic.Name, Partition: int32(i)}})
+				queries.add(partition.Leader, topic.Name, i)
 			}
 		}
 	}
-	_ = p.eachBroker(ctx, topology.LiveBrokers(), func(ctx context.Context, broker cluster.Broker) error {
-		p.offsets.pool.LogRanges(ctx, broker.Address, queries[broker.ID])
-		return nil
-	})
+	_ = p.askForOffsets(ctx, topology, queries, p.offsets.pool.LogRanges)
+	for query := range queries.all {
+		log := &logs[query.Topic].Partitions[query.Partition]
+		if kafka.EndWithheld(query.Err) && log.End != cluster.Unknown {
+			query.End, query.Err = log.End, nil // Nothing new can be read until it gives one.
+		}
+		if query.Err == nil {
+			*log = cluster.Log{Start: query.Start, End: query.End, Current: true}
+		}
+		moved = moved || query.Err != nil && kafka.LeaderMoved(query.Err)
+	}
+	return moved, queries.failure(kafka.TopicGone)
+}
 
+// logQueries holds what to ask each broker.
+type logQueries map[int32][]kafka.LogQuery
+
+func (q logQueries) add(broker int32, topic string, partition int) {
+	q[broker] = append(q[broker], kafka.LogQuery{TopicPartition: cluster.TopicPartition{Topic: topic, Partition: int32(partition)}})
+}
+
+func (q logQueries) all(yield func(*kafka.LogQuery) bool) {
+	for _, batch := range q {
+		for i := range batch {
+			if !yield(&batch[i]) {
+				return
+			}
+		}
+	}
+}
+
+// failure sums up the errors that are not excused.
+func (q logQueries) failure(excused func(error) bool) error {
 	var first *kafka.LogQuery
 	failures := 0
-	for _, batch := range queries {
-		for i := range batch {
-			query := &batch[i]
-			log := &logs[query.Topic].Partitions[query.Partition]
-			if kafka.EndWithheld(query.Err) && log.End != cluster.Unknown {
-				query.End, query.Err = log.End, nil // Nothing new can be read until it gives one.
-			}
-			if query.Err == nil {
-				*log = cluster.Log{Start: query.Start, End: query.End, Current: true}
-				continue
-			}
-			moved = moved || kafka.LeaderMoved(query.Err)
-			if !kafka.TopicGone(query.Err) {
-				first, failures = cmp.Or(first, query), failures+1
-			}
+	for query := range q.all {
+		if query.Err != nil && !excused(query.Err) {
+			first, failures = cmp.Or(first, query), failures+1
 		}
 	}
-	if first != nil {
-		err = fmt.Errorf("no offsets for %d partitions, such as %d of %q: %w", failures, first.Partition, first.Topic, first.Err)
+	if first == nil {
+		return nil
 	}
-	return moved, err
+	return fmt.Errorf("no offsets for %d partitions, such as %d of %q: %w", failures, first.Partition, first.Topic, first.Err)
+}
+
+// askForOffsets has every broker answer its queries. A leader that has just moved is no failure.
+func (p *Poller) askForOffsets(ctx context.Context, topology *cluster.Topology, queries logQueries, ask func(context.Context, string, []kafka.LogQuery)) error {
+	_ = p.eachBroker(ctx, topology.LiveBrokers(), func(ctx context.Context, broker cluster.Broker) error {
+		ask(ctx, broker.Address, queries[broker.ID])
+		return nil
+	})
+	return queries.failure(kafka.LeaderMoved)
 }

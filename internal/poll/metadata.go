@@ -15,13 +15,8 @@ const reassignmentsTimeout = time.Second
 func (p *Poller) pollMetadata(ctx context.Context) error {
 	known, outdated := p.recall()
 	before := known.Topology
-	address, err := p.findInformant(ctx, before)
+	address, metadata, err := p.readMetadata(ctx, before)
 	if err != nil {
-		return err
-	}
-	metadata, err := p.metadata.pool.Metadata(ctx, address)
-	if err != nil {
-		p.reach.record(address, nil, err) // So that the next poll starts elsewhere.
 		return err
 	}
 	now := metadata.Topology
@@ -37,15 +32,19 @@ func (p *Poller) pollMetadata(ctx context.Context) error {
 	if before != nil && p.comparable(address, now) {
 		p.churn.compare(before, now, time.Now())
 	}
-	p.informant = address
+	if p.informant = address; address == p.shunned {
+		p.shunned = ""
+	}
 
 	churns := p.churn.report(now.Brokers, time.Now())
 	p.publish(p.metadata, func(state *cluster.State) {
-		if err := p.configs.status.Err; err != nil && !kafka.Denied(err) {
-			p.configs.wake() // Its own next turn is a long way off.
+		for _, slow := range []*source{p.configs, p.rights, p.brokerConfigs} {
+			if err := slow.status.Err; err != nil && !kafka.Denied(err) {
+				slow.wake() // Its own next turn is a long way off.
+			}
 		}
 		if replaced {
-			*state = cluster.State{}
+			*state, p.knownQuorum, p.knownBrokerConfigs = cluster.State{}, nil, nil
 		}
 		state.Topology, p.churns = now, churns
 	})
@@ -53,6 +52,22 @@ func (p *Poller) pollMetadata(ctx context.Context) error {
 		p.follow(now, before, outdated != nil || replaced)
 	}
 	return nil
+}
+
+// readMetadata turns to another broker if one answers a ping and then fails.
+func (p *Poller) readMetadata(ctx context.Context, known *cluster.Topology) (address string, metadata kafka.Metadata, err error) {
+	for range 2 {
+		if address, err = p.findInformant(ctx, known); err != nil {
+			break
+		}
+		if metadata, err = p.metadata.pool.Metadata(ctx, address); err == nil {
+			break
+		}
+		if p.shunned = address; ctx.Err() != nil {
+			break
+		}
+	}
+	return address, metadata, err
 }
 
 // comparable reports whether a difference from the last reply is news. Brokers
@@ -78,8 +93,11 @@ func (p *Poller) follow(now, before *cluster.Topology, afterGap bool) {
 	if afterGap {
 		// Pings that failed in the gap would otherwise veto the first polls after it.
 		p.reach.retain(func(string) bool { return false })
-		p.brokers.wake()
-		p.offsets.wake()
+		for _, s := range p.sources() {
+			if s != p.metadata {
+				s.wake()
+			}
+		}
 	}
 }
 

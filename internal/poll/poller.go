@@ -11,6 +11,7 @@ import (
 
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/kafka"
+	"example.com/kafka-lookout/internal/progress"
 )
 
 var errNoMetadata = errors.New("no recent metadata: no broker answers")
@@ -24,22 +25,27 @@ type Options struct {
 
 // Poller watches one cluster.
 type Poller struct {
-	options                             Options
-	client                              *kafka.Client
-	reach                               *reach
-	polled                              signal
-	metadata, brokers, configs, offsets *source
+	options                                                         Options
+	client                                                          *kafka.Client
+	reach                                                           *reach
+	polled                                                          signal
+	metadata, brokers, configs, offsets                             *source
+	rights, quorum, logDirs, transactions, followers, brokerConfigs *source
 
 	// These belong to the metadata source.
-	informant string
-	churn     churnTracker
+	informant, shunned string
+	churn              churnTracker
 	// This belongs to the configs source.
 	allConfigsReadAt time.Time
+	// This belongs to the offsets source.
+	tracker progress.Tracker
 
 	mu sync.Mutex
 	// known keeps the last reading of each part, however old.
-	known  cluster.State
-	churns map[int32]cluster.Churn
+	known              cluster.State
+	churns             map[int32]cluster.Churn
+	knownQuorum        *cluster.Quorum
+	knownBrokerConfigs *cluster.BrokerConfigs
 }
 
 // New returns a poller that has asked nothing yet.
@@ -49,6 +55,13 @@ func New(client *kafka.Client, options Options) *Poller {
 	p.brokers = p.newSource(cluster.SourceBrokers, options.MetadataInterval, p.pollBrokers)
 	p.configs = p.newSource(cluster.SourceConfigs, options.ConfigInterval, p.pollConfigs)
 	p.offsets = p.newSource(cluster.SourceOffsets, options.OffsetsInterval, p.pollOffsets)
+	p.rights = p.newSource(cluster.SourceRights, options.ConfigInterval, p.pollRights)
+	p.quorum = p.newSource(cluster.SourceQuorum, options.OffsetsInterval, p.pollQuorum)
+	p.logDirs = p.newSource(cluster.SourceLogDirs, options.ConfigInterval, p.pollLogDirs)
+	p.transactions = p.newSource(cluster.SourceTransactions, options.OffsetsInterval, p.pollTransactions)
+	p.followers = p.newSource(cluster.SourceFollowers, options.OffsetsInterval, p.pollFollowers)
+	p.brokerConfigs = p.newSource(cluster.SourceBrokerConfigs, options.ConfigInterval, p.pollBrokerConfigs)
+	p.configs.pool, p.logDirs.pool = client.NewPatientPool(), client.NewPatientPool()
 	return p
 }
 
@@ -102,23 +115,34 @@ func (p *Poller) snapshot(usable func(*source) bool) *cluster.Snapshot {
 	for _, s := range p.sources() {
 		snapshot.Sources = append(snapshot.Sources, s.status)
 	}
+	snapshot.Certificates = p.client.Certificates(p.known.Topology)
 	if p.known.Topology != nil {
 		snapshot.Reachable = p.reach.of(p.known.Topology.Brokers)
 	}
 	if !usable(p.metadata) {
 		return snapshot
 	}
-	snapshot.Topology, snapshot.Churn = p.known.Topology, p.churns
-	if usable(p.configs) {
-		snapshot.Configs = p.known.Configs
-	}
-	if usable(p.offsets) {
-		snapshot.Offsets = p.known.Offsets
-	}
+	snapshot.Topology, snapshot.Churn, snapshot.Hidden = p.known.Topology, p.churns, p.known.Hidden
+	snapshot.Configs = keepIf(usable(p.configs), p.known.Configs)
+	snapshot.Offsets = keepIf(usable(p.offsets), p.known.Offsets)
+	snapshot.LogDirs = keepIf(usable(p.logDirs), p.known.LogDirs)
+	snapshot.Transactions = keepIf(usable(p.transactions), p.known.Transactions)
+	snapshot.Followers = keepIf(usable(p.followers), p.known.Followers)
+	snapshot.Quorum = keepIf(usable(p.quorum), p.knownQuorum)
+	snapshot.BrokerConfigs = keepIf(usable(p.brokerConfigs), p.knownBrokerConfigs)
 	return snapshot
 }
 
-func (p *Poller) sources() []*source { return []*source{p.metadata, p.brokers, p.configs, p.offsets} }
+func keepIf[T any](usable bool, reading *T) *T {
+	if usable {
+		return reading
+	}
+	return nil
+}
+
+func (p *Poller) sources() []*source {
+	return []*source{p.metadata, p.brokers, p.configs, p.offsets, p.rights, p.quorum, p.logDirs, p.transactions, p.followers, p.brokerConfigs}
+}
 
 // recall returns the last readings, and errNoMetadata if they are no basis for a poll.
 func (p *Poller) recall() (cluster.State, error) {

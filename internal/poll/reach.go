@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/kafka"
 )
 
 const pingTimeout = 4 * time.Second
@@ -56,7 +57,8 @@ func (p *Poller) pollBrokers(ctx context.Context) error {
 	}
 	wg.Wait()
 	if !slices.Contains(slices.Collect(maps.Values(p.reach.of(known.Topology.Brokers))), true) {
-		return fmt.Errorf("no broker answers at its advertised address, such as %s", known.Topology.LiveBrokers()[0].Address)
+		return fmt.Errorf("no broker answers at its advertised address; check advertised.listeners, and that this host can reach them: %w",
+			context.Cause(p.reach.alive(known.Topology.LiveBrokers()[0].Address)))
 	}
 	return nil
 }
@@ -92,6 +94,17 @@ func (p *Poller) eachBroker(ctx context.Context, brokers []cluster.Broker, ask f
 		})
 	}
 	return group.Wait()
+}
+
+// askAnyBroker tries a second broker if the first fails, as that may be its own fault.
+func (p *Poller) askAnyBroker(ctx context.Context, topology *cluster.Topology, ask func(context.Context, cluster.Broker) error) (err error) {
+	brokers := p.answering(topology)
+	for i := range min(2, len(brokers)) {
+		if err = p.eachBroker(ctx, brokers[i:i+1], ask); err == nil || kafka.Denied(err) || kafka.Unsupported(err) {
+			break
+		}
+	}
+	return err
 }
 
 func (r *reach) alive(address string) context.Context {

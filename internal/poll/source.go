@@ -17,6 +17,7 @@ const (
 	freshIntervals = 3
 	// A short interval should not make a busy broker look dead.
 	shortestDeadline = 10 * time.Second
+	longestDeadline  = 30 * time.Second
 )
 
 // source is one kind of reading, with its own pace, deadline and connections.
@@ -79,6 +80,9 @@ func (p *Poller) poll(ctx context.Context, s *source) {
 	s.polling.Lock()
 	defer s.polling.Unlock()
 	deadline := max(s.interval, shortestDeadline)
+	if s != p.offsets && s != p.metadata {
+		deadline = min(deadline, longestDeadline)
+	}
 	pollCtx, cancel := context.WithTimeoutCause(ctx, deadline, fmt.Errorf("no answer within %s", deadline))
 	defer cancel()
 
@@ -87,11 +91,16 @@ func (p *Poller) poll(ctx context.Context, s *source) {
 	if ctx.Err() != nil {
 		return
 	}
+	// The core sources cannot be done without, so for them a missing API is a failure.
+	unsupported := kafka.Unsupported(err) && s != p.metadata && s != p.brokers && s != p.offsets
+	if unsupported {
+		err = nil
+	}
 	s.log.Record(err)
 
 	p.mu.Lock()
-	s.status.Tried, s.status.Err, s.status.Duration = true, err, time.Since(start)
-	if err == nil {
+	s.status.Tried, s.status.Unsupported, s.status.Err, s.status.Duration = true, unsupported, err, time.Since(start)
+	if err == nil && !unsupported {
 		s.status.LastSuccess = time.Now()
 	}
 	p.mu.Unlock()

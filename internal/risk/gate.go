@@ -35,5 +35,5 @@ func Judge(snapshot *cluster.Snapshot, brokers []int32) Gate {
 
 // GateSources names the sources that Judge relies on.
 func GateSources() []string {
-	return []string{cluster.SourceBrokers, cluster.SourceConfigs, cluster.SourceOffsets}
+	return []string{cluster.SourceBrokers, cluster.SourceConfigs, cluster.SourceOffsets, cluster.SourceRights, cluster.SourceQuorum}
 }

@@ -97,7 +97,10 @@ func predict(state cluster.State, domains map[int32]*Impact) {
 	_, configKnown := state.Configs.Topic(cluster.OffsetsTopic)
 	groupsKnown := state.Offsets != nil && state.Offsets.GroupsComplete && (configKnown || len(state.Offsets.Groups) == 0)
 	for _, impact := range domains {
-		impact.GroupsUnknown = !groupsKnown || impact.OfflineUnknown
+		if state.Hidden.Topics || state.InternalTopicsHidden() {
+			impact.OfflineUnknown, impact.UnwritableUnknown = true, true
+		}
+		impact.GroupsUnknown = !groupsKnown || impact.OfflineUnknown || state.Hidden.Groups
 	}
 	if state.Offsets != nil {
 		for i := range state.Offsets.Groups {

@@ -22,6 +22,7 @@ func (c *Cluster) versions() map[kmsg.Key][2]int16 {
 		kmsg.ApiVersions: {0, 4}, kmsg.Metadata: {0, 12}, kmsg.Fetch: {4, 17}, kmsg.ListOffsets: {1, 9},
 		kmsg.ListGroups: {0, 5}, kmsg.DescribeGroups: {0, 5}, kmsg.ConsumerGroupDescribe: {0, 1},
 		kmsg.OffsetFetch: {1, 9}, kmsg.DescribeConfigs: {1, 4}, kmsg.ListPartitionReassignments: {0, 0},
+		kmsg.DescribeLogDirs: {1, 4}, kmsg.DescribeQuorum: {0, 2},
 	}
 	maps.Copy(versions, c.options.Versions)
 	maps.DeleteFunc(versions, func(_ kmsg.Key, span [2]int16) bool { return span[1] < 0 })
@@ -51,6 +52,13 @@ func (c *Cluster) handle(b *broker, request kmsg.Request) (kmsg.Response, error)
 			return nil, nil
 		}
 		reply = c.listReassignments(request)
+	case *kmsg.DescribeQuorumRequest:
+		if c.controllerDown {
+			return nil, nil
+		}
+		reply = describeQuorum()
+	case *kmsg.DescribeLogDirsRequest:
+		reply = c.describeLogDirs(b)
 	case *kmsg.ListGroupsRequest:
 		reply = c.listGroups(b)
 	case *kmsg.DescribeGroupsRequest:

@@ -15,6 +15,8 @@ const (
 	earliest = -2
 )
 
+const anyReplica = -2
+
 func (c *Cluster) metadata(asked *broker, request *kmsg.MetadataRequest) kmsg.Response {
 	reply := &kmsg.MetadataResponse{ClusterID: &c.id, ControllerID: asked.id}
 	for _, b := range c.brokers {
@@ -68,12 +70,18 @@ func (c *Cluster) listOffsets(b *broker, request *kmsg.ListOffsetsRequest) kmsg.
 			switch p := c.partition(wanted.Topic, query.Partition); {
 			case p == nil:
 				entry.ErrorCode = unknownTopicOrPartition
+			case request.ReplicaID == anyReplica && slices.Contains(p.adding, b.id):
+				entry.Offset = p.start
 			case p.leader != b.id:
 				entry.ErrorCode = notLeader
 			case query.Timestamp == earliest:
 				entry.Offset = p.start
+			case query.Timestamp == latest && request.IsolationLevel == 1 && p.openFrom != nil:
+				entry.Offset = *p.openFrom
 			case query.Timestamp == latest:
 				entry.Offset = p.end
+			default:
+				entry.Offset, entry.Timestamp = p.firstAt(query.Timestamp)
 			}
 			topic.Partitions = append(topic.Partitions, entry)
 		}
@@ -82,11 +90,26 @@ func (c *Cluster) listOffsets(b *broker, request *kmsg.ListOffsetsRequest) kmsg.
 	return reply
 }
 
+func (p *partition) firstAt(timestamp int64) (offset, found int64) {
+	offset = p.start
+	for _, b := range p.batches {
+		if b.end > offset && b.timestamp >= timestamp {
+			return offset, b.timestamp
+		}
+		offset = max(offset, b.end)
+	}
+	return -1, -1
+}
+
 func (c *Cluster) describeConfigs(request *kmsg.DescribeConfigsRequest) kmsg.Response {
 	reply := &kmsg.DescribeConfigsResponse{}
 	for _, wanted := range request.Resources {
 		resource := kmsg.DescribeConfigsResponseResource{ResourceType: wanted.ResourceType, ResourceName: wanted.ResourceName}
-		if t := c.topics[wanted.ResourceName]; t == nil {
+		t := c.topics[wanted.ResourceName]
+		if wanted.ResourceType == kmsg.ConfigResourceTypeBroker {
+			t = &topic{settings: map[string]string{"offsets.retention.minutes": "10080"}}
+		}
+		if t == nil {
 			resource.ErrorCode = unknownTopicOrPartition
 		} else {
 			for _, name := range wanted.ConfigNames {

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"slices"
 	"strconv"
+	"time"
 )
 
 const noLeader = -1
@@ -24,7 +25,13 @@ type partition struct {
 	// target is the replica list that a reassignment will end with.
 	target     []int32
 	start, end int64
+	batches    []batch
+	// openFrom is where an open transaction starts, if one is open.
+	openFrom *int64
 }
+
+// batch stands for records that share a timestamp.
+type batch struct{ end, timestamp int64 }
 
 // Spread returns an assignment that takes brokers 1 to n in turn, starting after the first offset of them.
 func Spread(partitions, replicas, brokers, offset int) [][]int32 {
@@ -41,7 +48,7 @@ func Spread(partitions, replicas, brokers, offset int) [][]int32 {
 func (c *Cluster) CreateTopic(name string, assignment [][]int32, settings map[string]string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	t := &topic{settings: map[string]string{"min.insync.replicas": "1", "unclean.leader.election.enable": "false"}}
+	t := &topic{settings: map[string]string{"min.insync.replicas": "1", "unclean.leader.election.enable": "false", "cleanup.policy": "delete", "retention.ms": "604800000"}}
 	_, _ = rand.Read(t.id[:])
 	t.configure(settings)
 	for _, replicas := range assignment {
@@ -79,6 +86,11 @@ func (c *Cluster) DeleteTopic(name string) {
 
 // Produce appends records with acks=all, and reports whether they were accepted.
 func (c *Cluster) Produce(name string, number int32, records int) bool {
+	return c.ProduceAt(name, number, records, time.Now())
+}
+
+// ProduceAt is Produce with the records' timestamp.
+func (c *Cluster) ProduceAt(name string, number int32, records int, timestamp time.Time) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	t := c.topics[name]
@@ -87,7 +99,22 @@ func (c *Cluster) Produce(name string, number int32, records int) bool {
 		return false
 	}
 	p.end += int64(records)
+	p.batches = append(p.batches, batch{p.end, timestamp.UnixMilli()})
 	return true
+}
+
+// BeginTransaction holds the last stable offset at the present end, until commit adds the marker.
+func (c *Cluster) BeginTransaction(name string, number int32) (commit func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	p := c.partition(name, number)
+	p.openFrom = new(p.end)
+	return func() {
+		c.Produce(name, number, 1)
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		p.openFrom = nil
+	}
 }
 
 // DeleteRecords moves a partition's log start.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"time"
 
 	"example.com/kafka-lookout/alerts"
@@ -16,6 +17,8 @@ var acceptsGzip, refusesGzip = regexp.MustCompile(`(?i)\bgzip\b`), regexp.MustCo
 
 // Cluster is what is served of one cluster.
 type Cluster struct {
+	// Name is empty for the only cluster of a process.
+	Name      string
 	Collector *collector.Collector
 	Alerts    *alerts.Service
 	// Notice is shown at the top of the status page.
@@ -23,20 +26,18 @@ type Cluster struct {
 }
 
 // NewServer returns the HTTP server, not yet listening.
-func NewServer(cluster Cluster, version string) *http.Server {
-	status := func() Status { return newStatus(cluster, version, time.Now()) }
+func NewServer(clusters []Cluster, version string) *http.Server {
+	site := site{clusters, version}
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { render(w, "status.html", status()) })
-	mux.HandleFunc("GET /api/v1/status", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(status()) // Only the client's leaving can fail it.
-	})
-	mux.HandleFunc("GET /metrics", cluster.serveMetrics)
+	mux.HandleFunc("GET /{$}", site.withCluster(true, func(w http.ResponseWriter, _ *http.Request, c Cluster) { render(w, "status.html", site.status(c)) }))
+	mux.HandleFunc("GET /api/v1/status", site.withCluster(false, func(w http.ResponseWriter, _ *http.Request, c Cluster) { writeJSON(w, site.status(c)) }))
+	mux.HandleFunc("GET /api/v1/targets", site.serveTargets)
+	mux.HandleFunc("GET /metrics", site.withCluster(false, serveMetrics))
 	mux.HandleFunc("GET /runbooks/{name}", serveRunbook)
 	mux.HandleFunc("GET /-/healthy", serveHealthy)
 	mux.HandleFunc("GET /healthz", serveHealthy)
 	mux.HandleFunc("GET /-/ready", func(w http.ResponseWriter, r *http.Request) {
-		if !cluster.Collector.View().Ready() {
+		if slices.ContainsFunc(clusters, func(c Cluster) bool { return !c.Collector.Ready() }) {
 			http.Error(w, "The first polls are under way.", http.StatusServiceUnavailable)
 			return
 		}
@@ -48,7 +49,12 @@ func NewServer(cluster Cluster, version string) *http.Server {
 
 func serveHealthy(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "OK") }
 
-func (c Cluster) serveMetrics(w http.ResponseWriter, r *http.Request) {
+func writeJSON[T any](w http.ResponseWriter, reply T) {
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(reply) // Only the client's leaving can fail it.
+}
+
+func serveMetrics(w http.ResponseWriter, r *http.Request, c Cluster) {
 	w.Header().Set("Content-Type", collector.ContentType)
 	w.Header().Set("Vary", "Accept-Encoding")
 	var err error

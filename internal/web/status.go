@@ -18,9 +18,11 @@ const (
 
 // Status is the status page's data, and the reply of /api/v1/status. A null number is unknown.
 type Status struct {
-	Version string    `json:"version"`
-	Time    time.Time `json:"time"`
-	Notice  string    `json:"notice,omitempty"`
+	Version  string    `json:"version"`
+	Time     time.Time `json:"time"`
+	Cluster  string    `json:"cluster,omitempty"`
+	Clusters []string  `json:"clusters,omitempty"`
+	Notice   string    `json:"notice,omitempty"`
 	// Verdict is critical, pending, unknown, warning or healthy.
 	Verdict string           `json:"verdict"`
 	Firing  []alerts.Finding `json:"firing"`
@@ -48,6 +50,7 @@ type Totals struct {
 type Source struct {
 	Name            string   `json:"name"`
 	OK              bool     `json:"ok"`
+	Supported       bool     `json:"supported"`
 	Error           string   `json:"error,omitempty"`
 	AgeSeconds      *float64 `json:"age_seconds"`
 	DurationSeconds float64  `json:"duration_seconds"`
@@ -62,7 +65,7 @@ func newStatus(cluster Cluster, version string, now time.Time) Status {
 		WorstGroups: worstGroups(view), Racks: []Rack{}, Losses: []Loss{},
 	}
 	for _, source := range view.Sources {
-		entry := Source{Name: source.Name, OK: source.OK(), DurationSeconds: source.Duration.Seconds()}
+		entry := Source{Name: source.Name, OK: source.OK(), Supported: !source.Unsupported, DurationSeconds: source.Duration.Seconds()}
 		if source.Err != nil {
 			entry.Error = source.Err.Error()
 		}

@@ -237,6 +237,24 @@ func (k *Kafka) Reassign(topic string, partition int32, target []int32) bool {
 	return true
 }
 
+// Place moves a topic's partitions to these replicas, which unlike those of a new topic may differ in number.
+func (k *Kafka) Place(topic string, assignment [][]int32) {
+	k.t.Helper()
+	request := kadm.AlterPartitionAssignmentsReq{}
+	for partition, replicas := range assignment {
+		request.Assign(topic, int32(partition), replicas)
+	}
+	k.Try(func(ctx context.Context) error {
+		replies, err := k.Admin.AlterPartitionAssignments(ctx, request)
+		return cmp.Or(err, replies.Error())
+	})
+	k.AwaitMetadata(topic+" is in place", func(m *kmsg.MetadataResponse) bool {
+		return slices.ContainsFunc(m.Topics, func(t kmsg.MetadataResponseTopic) bool {
+			return *t.Topic == topic && !slices.ContainsFunc(t.Partitions, func(p kmsg.MetadataResponseTopicPartition) bool { return len(p.ISR) != len(assignment[p.Partition]) })
+		})
+	})
+}
+
 // FinishReassignments implements Stage.
 func (k *Kafka) FinishReassignments() {
 	k.t.Helper()

@@ -1,5 +1,4 @@
 import java.io.FileInputStream;
-import java.time.Duration;
 import java.util.Properties;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -28,7 +27,7 @@ public class Construct {
             System.out.printf("acks=%s retries=%s retry.backoff.ms=%s linger.ms=%s request.timeout.ms=%s delivery.timeout.ms=%s enable.idempotence=%s%n",
                 field(sender, "acks").toString().replace("-1", "all"), field(sender, "retries"), backoff, field(accumulator, "lingerMs"),
                 field(sender, "requestTimeoutMs"), field(accumulator, "deliveryTimeoutMs"), field(producer, "transactionManager") != null);
-            producer.close(Duration.ZERO);
+            producer.close();
         }
         System.exit(0);
     }

@@ -1,0 +1,153 @@
+package progress
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"example.com/kafka-lookout/internal/cluster"
+)
+
+// Looking up by time reads a broker's disk, so each poll has a budget. A round
+// takes only part of it, which lets the first groups finish before others start.
+const (
+	lookupsPerPoll  = 5000
+	lookupsPerRound = 1500
+	roundsPerPoll   = 12
+)
+
+// The timestamp that finds a log's first record.
+const dawn = 1
+
+// Lookup asks for the first record with a timestamp of at least At.
+type Lookup struct {
+	cluster.TopicPartition
+	At int64
+
+	// Offset is cluster.Unknown if there is no such record.
+	Offset, Timestamp int64
+	Answered          bool
+
+	timeline *timeline
+	// wanted is the offset whose time is sought, and by is the latest that can be.
+	wanted, by int64
+}
+
+// backlog yields each partition with records left to read, and when the first of them arrived.
+func (at position) backlog(yield func(commit cluster.Commit, next int64, arrived bracket) bool) {
+	for _, commit := range at.Commits {
+		if log, known := at.logs.Log(commit.Partition); known && commit.Waiting > 0 {
+			if next := commit.Next(log); !yield(commit, next, at.timelines[commit.Partition].arrival(next)) {
+				return
+			}
+		}
+	}
+}
+
+// oldest brackets the arrival of the oldest unread record in any partition.
+func (p *Poll) oldest(at position) bracket {
+	oldest := bracket{p.now, p.now, p.now}
+	at.backlog(func(_ cluster.Commit, _ int64, b bracket) bool {
+		oldest = bracket{min(oldest.after, b.after), min(oldest.by, b.by), min(oldest.estimate, b.estimate)}
+		return true
+	})
+	return oldest
+}
+
+// earliestCredible is how much older than `by` a record may be with no need to ask.
+func (p *Poll) earliestCredible(by int64) int64 {
+	return by - max(p.interval, int64(precision*float64(p.now-by)))
+}
+
+// settle fills in the wait, and reports false if look-ups must narrow it first.
+func (p *Poll) settle(at position) bool {
+	if _, known := at.logs.LagSum(at.TopicCommits); !known {
+		return true
+	}
+	oldest := p.oldest(at)
+	if oldest.after < p.earliestCredible(oldest.by) {
+		return false
+	}
+	at.Waited, at.WaitKnown = time.Duration(max(0, p.now-oldest.estimate))*time.Millisecond, true
+	at.Gaining = max(at.before.Gaining, 1) - 1
+	if at.before.WaitKnown && at.Waited < at.before.Waited-time.Duration(p.interval)*time.Millisecond/2 {
+		at.Gaining = gainingPolls
+	}
+	return true
+}
+
+// Narrow finds the age of backlogs that are older than our own history, by
+// bisecting time. ask answers the look-ups in place, or returns false to give up.
+func (p *Poll) Narrow(ask func([]Lookup) bool) {
+	for round, budget := 0, lookupsPerPoll; round < roundsPerPoll && budget > 0 && len(p.vague) > 0; round++ {
+		lookups, asked := p.nextLookups(min(budget, lookupsPerRound))
+		carryOn := ask(lookups)
+		for _, lookup := range lookups {
+			if lookup.Answered {
+				lookup.learn()
+			}
+		}
+		// Those still vague after an error go to the back, or they would starve the rest.
+		unsettled := slices.DeleteFunc(slices.Clone(p.vague[:asked]), p.settle)
+		if slices.ContainsFunc(lookups, func(l Lookup) bool { return !l.Answered }) {
+			p.vague = append(p.vague[asked:], unsettled...)
+		} else {
+			p.vague = append(unsettled, p.vague[asked:]...)
+		}
+		if budget -= len(lookups); !carryOn {
+			break
+		}
+	}
+	p.vague = slices.DeleteFunc(p.vague, p.settle) // Others' answers may have settled them.
+}
+
+// nextLookups returns a round's look-ups, and for how many positions they are.
+func (p *Poll) nextLookups(limit int) (lookups []Lookup, positions int) {
+	p.round++
+	for ; positions < len(p.vague) && len(lookups) < limit; positions++ {
+		at := p.vague[positions]
+		by := p.oldest(at).by
+		at.backlog(func(commit cluster.Commit, next int64, b bracket) bool {
+			timeline := &at.timelines[commit.Partition]
+			if b.after < p.earliestCredible(by) && timeline.askedIn != p.round {
+				timeline.askedIn = p.round
+				lookups = append(lookups, Lookup{
+					TopicPartition: cluster.TopicPartition{Topic: at.Topic, Partition: commit.Partition},
+					At:             p.midpoint(b.after, by), timeline: timeline, wanted: next, by: b.by,
+				})
+			}
+			return len(lookups) < limit
+		})
+	}
+	return lookups, positions
+}
+
+// midpoint halves the ratio of two ages, as precision is relative.
+func (p *Poll) midpoint(after, by int64) int64 {
+	if after == 0 {
+		return dawn
+	}
+	age := func(at int64) float64 { return float64(p.now-at) + float64(p.interval)/precision }
+	return p.now + int64(float64(p.interval)/precision-math.Sqrt(age(after)*age(by)))
+}
+
+// learn narrows the wanted record's bracket, whatever order the timestamps are in.
+func (l Lookup) learn() {
+	found := l.Offset != cluster.Unknown
+	switch {
+	case found && l.Offset < l.wanted:
+		l.timeline.insert(l.wanted, l.Timestamp)
+	case found && (l.Offset == l.wanted || l.At == dawn):
+		// If the wanted record was compacted away, the next one stands in for it.
+		l.pinpoint(l.Timestamp)
+	case l.At == dawn:
+		l.pinpoint(l.by) // Without timestamps, the wait counts from when we first saw it.
+	default:
+		l.timeline.insert(l.wanted+1, l.At)
+	}
+}
+
+func (l Lookup) pinpoint(at int64) {
+	l.timeline.insert(l.wanted+1, at)
+	l.timeline.insert(l.wanted, at)
+}
