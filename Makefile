@@ -1,7 +1,19 @@
-.PHONY: build test lint unit e2e bench tools
+VERSION ?= $(shell git describe --tags --always --dirty)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+# The older Kafka releases that the end-to-end tests run on as well.
+OLDER ?= 2.8.2
+# Other monitors for the benchmark: PEERS='-kminion=/path -burrow=/path -kafka-exporter=/path'.
+PEERS ?=
+BENCH ?= .
+
+# One set of build flags, so that the tests, the image and the archives share compiled packages.
+export CGO_ENABLED = 0
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+
+.PHONY: build test tools lint unit e2e bench generate dist
 
 build:
-	CGO_ENABLED=0 go build -o kafka-lookout ./cmd/kafka-lookout
+	go build -o kafka-lookout ./cmd/kafka-lookout
 
 test: tools lint unit e2e
 
@@ -13,13 +25,17 @@ lint:
 	go tool -modfile=tools/go.mod golangci-lint run
 
 unit:
-	go test ./...
+	go test -parallel=6 ./...
 
-# Real Kafka, Prometheus, Alertmanager and Chromium, one cluster at a time.
+# Real Kafka, Prometheus, Alertmanager and more, one cluster at a time.
 e2e: tools
-	go test -tags e2e -count=1 -timeout=30m -run '^TestReal' -v ./test
+	go test -tags e2e -count=1 -timeout=40m -run '^TestReal' -v ./test -args -older=$(OLDER)
 
-# PEERS adds other monitors by path: PEERS='-kminion=/path -burrow=/path -kafka-exporter=/path'.
-BENCH ?= .
 bench: tools
 	go test -tags bench -run '^$$' -bench '$(BENCH)' -benchtime=1x -timeout=90m ./test/bench -args $(PEERS)
+
+generate:
+	go generate ./...
+
+dist:
+	scripts/dist $(VERSION) dist $(PLATFORMS)

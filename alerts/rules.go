@@ -110,6 +110,15 @@ func errLooksBack(what string) error {
 	return fmt.Errorf("%s needs past samples, which the daemon does not keep: give this rule to Prometheus", what)
 }
 
+// All yields the rules in the file's order.
+func (r *Rules) All(yield func(rulefmt.Rule) bool) {
+	for _, rule := range r.rules {
+		if !yield(rule.Rule) {
+			return
+		}
+	}
+}
+
 // NeedingHistory names the alerts that a single poll cannot decide.
 func (r *Rules) NeedingHistory() []string {
 	var names []string

@@ -2,6 +2,7 @@ package alerts
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/kafka-lookout/collector"
+	"example.com/kafka-lookout/internal/probe"
 )
 
 func TestEveryShippedAlertIsComplete(t *testing.T) {
@@ -33,7 +35,7 @@ func TestEveryShippedAlertIsComplete(t *testing.T) {
 			assert.True(t, strings.Contains(string(tests), rule.Alert+" is quiet") || rule.Labels["severity"] == None, "it has no quiet test")
 			for _, name := range rule.metrics {
 				metric, known := collector.Lookup(name)
-				assert.True(t, known || name == upMetric || strings.HasPrefix(name, "kafka_probe_"), "%s does not exist", name)
+				assert.True(t, known || name == upMetric || slices.ContainsFunc(probe.Catalog(), func(m probe.Metric) bool { return m.Name == name }), "%s does not exist", name)
 				assert.False(t, metric.Has(collector.PerPartition), "%s grows with the partitions", name)
 			}
 		})

@@ -33,7 +33,7 @@ func TestCheckExitCodes(t *testing.T) {
 	sim := smallCluster(t, simulator.Options{Racks: []string{"a", "b", "c"}})
 	sim.Commit("billing", "orders", 0, 10)
 	at := "--bootstrap-server=" + sim.Bootstrap()
-	expect(t, 0, "history: KafkaISRFlapping", "check", at)
+	expect(t, 0, "KafkaISRFlapping, ", "check", at)
 	expect(t, 0, "SAFE: losing broker 1, 2", "check", at, "--without-rack=a", "--without-broker=2")
 	expect(t, 3, "there is no broker 7", "check", at, "--without-broker=7")
 	expect(t, 3, `no live broker is in rack "A"`, "check", at, "--without-rack=A")

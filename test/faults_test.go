@@ -90,8 +90,7 @@ func TestADrainedBrokerIsForgotten(t *testing.T) {
 	sim.FinishReassignments()
 	sim.Kill(3)
 	daemon.Await(t, "kafka_brokers 2", `no broker="3"`, smallLag)
-	daemon.Watch(t, "offsets", 12, func(harness.Metrics) {})
-	assert.Empty(t, daemon.Firing(t))
+	requireQuiet(t, daemon)
 }
 
 func TestItStartsBeforeKafkaAndFollowsNewAddresses(t *testing.T) {
@@ -148,7 +147,7 @@ func TestFlappingCountsEpisodesNotReplicas(t *testing.T) {
 func TestAThousandTopicsAndGroupsComeAndGo(t *testing.T) {
 	sim := smallCluster(t, simulator.Options{})
 	daemon := hastyDaemon(t, sim.Bootstrap())
-	before := daemon.Await(t, smallLag).Matching("kafka_", "topic=")
+	before := daemon.Await(t, smallLag).Matching("kafka_topic_partition")
 	for i := range 1000 {
 		name := fmt.Sprint("fleeting-", i)
 		sim.CreateTopic(name, replicated(1), nil)

@@ -50,13 +50,14 @@ func TestRealOutage(t *testing.T) {
 	shipped := harness.StartPrometheus(t, harness.StartDaemon(t, o.Bootstrap()), o.shipped, 1)
 	o.daemon = harness.StartDaemon(t, o.Bootstrap(), harness.Quick(harness.HastenedRules(t, outageHaste),
 		"LOOKOUT_ALERTMANAGER_URLS=http://"+o.pushed.Address, "LOOKOUT_ALERT_LABELS=cluster:main", "LOOKOUT_PROBE_ENABLED=true", "LOOKOUT_PROBE_INTERVAL=500ms")...)
-	harness.StartPrometheus(t, o.daemon, o.viaPrometheus, outageHaste)
+	prometheus := harness.StartPrometheus(t, o.daemon, o.viaPrometheus, outageHaste)
 	shipped.Await(t, "kafka_consumergroup_coordinator_available == 1")
 
 	_ = t.Run("the risk is reported while all is well", o.foresee) &&
 		t.Run("the crash pages and names the groups", o.crash) &&
 		t.Run("the printed steps repair it", o.repair) &&
-		t.Run("the same crash then halts nothing", o.crashAgain)
+		t.Run("the same crash then halts nothing", o.crashAgain) &&
+		t.Run("every dashboard query has data", func(t *testing.T) { requireDashboardsHaveData(t, prometheus) })
 }
 
 func (o *outage) foresee(t *testing.T) {
@@ -102,14 +103,7 @@ func (o *outage) crash(t *testing.T) {
 	assert.Less(t, o.lastCommit(), o.produced)
 
 	o.viaPrometheus.Await(t, "pager", "firing", "KafkaBrokerDown")
-	incidents := map[string]bool{}
-	for _, notification := range o.viaPrometheus.Notifications("pager") {
-		// A hastened KafkaLookoutDown fires in the seconds that Prometheus takes to load its targets.
-		if notification.Alerts[0].Labels["class"] == "outage" {
-			incidents[notification.GroupKey] = true
-		}
-	}
-	assert.Len(t, incidents, 1)
+	assert.Len(t, o.viaPrometheus.Incidents("outage"), 1)
 	o.requireSameAlerts(t, "KafkaCoordinatorUnavailable")
 }
 

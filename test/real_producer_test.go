@@ -21,6 +21,7 @@ import (
 
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/producer"
+	"example.com/kafka-lookout/internal/simulator"
 	"example.com/kafka-lookout/test/harness"
 )
 
@@ -100,7 +101,7 @@ func TestRealProbeAuditAndJavaAgree(t *testing.T) {
 		{"delivery.timeout.ms=5000\nrequest.timeout.ms=2000", [3]bool{false, false, false}},
 	}
 	k := harness.StartKafka(t, harness.KafkaOptions{Brokers: 4, Settings: "broker.session.timeout.ms=8000\nmin.insync.replicas=2\nauto.create.topics.enable=false"})
-	createOffsetsTopic(k, [][]int32{{1, 2}})
+	createOffsetsTopic(k, simulator.Spread(50, 2, 2, 0))
 	for _, topic := range []string{"orders", cluster.ProbeName} {
 		k.CreateTopic(topic, [][]int32{{1}, {4}, {3}, {2}}, nil)
 		k.Place(topic, append(slices.Clone(faultLayout), []int32{2, 1}))

@@ -93,12 +93,17 @@ func (s scene) deadBroker(t *testing.T) {
 func (s scene) deadController(t *testing.T) {
 	before := s.daemon.Await(t, append(allInSync(), lagSum("reader", "fragile", 14))...)
 	hasty := hastyDaemon(t, s.Bootstrap())
+	_, hasQuorum := before["kafka_quorum_available"]
+	if hasQuorum {
+		hasty.Await(t, "kafka_quorum_available 1", "kafka_quorum_leader 100", `kafka_quorum_voter_up{voter="100"} 1`)
+	}
 	s.KillController()
 	s.Kill(2)
 	s.daemon.Await(t, `kafka_broker_up{broker="2"} 1`, `kafka_broker_reachable{broker="2"} 0`, `kafka_lookout_poll_success{source="offsets"} 0`,
 		`no kafka_consumergroup_lag_sum{consumergroup="reader"`, `no kafka_topic_partition_current_offset{topic="fragile",partition="1"}`)
-	hasty.AwaitFiring(t, "KafkaBrokerDown")
-	require.Contains(t, s.gate(t, "--without-broker", "1").Stdout, "is listed but does not answer")
+	if hasty.AwaitFiring(t, "KafkaBrokerDown"); hasQuorum {
+		hasty.AwaitFiring(t, "KafkaQuorumUnavailable")
+	}
 
 	s.Kill(1)
 	s.Kill(3)

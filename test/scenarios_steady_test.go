@@ -15,6 +15,7 @@ func (s scene) emptyCluster(t *testing.T) {
 	s.daemon.Await(t, "kafka_up 1", "kafka_brokers 3", `kafka_lookout_poll_success{source="offsets"} 1`)
 	s.daemon.Hold(t, "no kafka_topic_", "no FindCoordinator", "kafka_lookout_internal_topics_hidden 0")
 	require.Empty(t, s.daemon.Firing(t))
+	require.Len(t, s.daemon.Await(t, `kafka_lookout_poll_success{source="log_dirs"} 1`).Matching("kafka_log_dir_offline"), 3)
 	createOffsetsTopic(s, replicated(50))
 }
 
@@ -120,6 +121,7 @@ func (s scene) silentBootstrap(t *testing.T) {
 
 func (s scene) reassignment(t *testing.T) {
 	s.CreateTopic("moving", [][]int32{{1, 2}}, nil)
+	s.Produce("moving", 0, 1)
 	if !s.Reassign("moving", 0, []int32{1, 2, 3}) {
 		t.Log("This release cannot be asked to reassign over the wire.")
 		return
@@ -129,6 +131,12 @@ func (s scene) reassignment(t *testing.T) {
 		`kafka_topic_under_replicated_partitions{topic="moving"} 0`, `kafka_topic_replication_factor{topic="moving"} 2`)
 	s.daemon.Await(t, during...)
 	s.daemon.Hold(t, during...)
+
+	harness.Until(t, "the follower is behind and stuck", func() bool {
+		metrics := s.daemon.Scrape(t)
+		return metrics[`kafka_topic_partition_follower_lag{topic="moving",partition="0",broker="3"}`] > 0 &&
+			metrics[`kafka_topic_stuck_reassigning_partitions{topic="moving"}`] == 1
+	})
 
 	refused := harness.Run(t, harness.Command(nil, "plan", "--bootstrap-server", s.Bootstrap(), "--topic", "moving"))
 	require.Contains(t, refused.Stderr, "is being moved")

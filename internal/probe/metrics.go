@@ -13,27 +13,42 @@ const recentWindow = 30 * time.Minute
 
 // Metrics are labelled with the broker that should lead the partition, or that coordinates the group.
 type metrics struct {
+	catalog                                                          []Metric
 	running                                                          prometheus.Gauge
 	attempts, retries, failures, lost, commitFailures                *prometheus.CounterVec
 	delivered, lastOutage, budgetUsed, recentLoss, unread, committed *prometheus.GaugeVec
 	produce, endToEnd, commit                                        *prometheus.HistogramVec
 }
 
+// Metric documents one of the probe's metrics.
+type Metric struct {
+	Name, Help string
+	Labels     []string
+}
+
+// Catalog lists the probe's metrics.
+func Catalog() []Metric { return newMetrics(nil).catalog }
+
 func newMetrics(registerer prometheus.Registerer) *metrics {
-	const prefix = "kafka_probe_"
 	with, broker := promauto.With(registerer), []string{"broker"}
+	var catalog []Metric
+	declare := func(name, help string, labels []string) prometheus.Opts {
+		catalog = append(catalog, Metric{"kafka_probe_" + name, help, labels})
+		return prometheus.Opts{Name: "kafka_probe_" + name, Help: help}
+	}
 	counter := func(name, help string, more ...string) *prometheus.CounterVec {
-		return with.NewCounterVec(prometheus.CounterOpts{Name: prefix + name, Help: help}, slices.Concat(broker, more))
+		labels := slices.Concat(broker, more)
+		return with.NewCounterVec(prometheus.CounterOpts(declare(name, help, labels)), labels)
 	}
 	gauge := func(name, help string) *prometheus.GaugeVec {
-		return with.NewGaugeVec(prometheus.GaugeOpts{Name: prefix + name, Help: help}, broker)
+		return with.NewGaugeVec(prometheus.GaugeOpts(declare(name, help, broker)), broker)
 	}
 	histogram := func(name, help string) *prometheus.HistogramVec {
 		buckets := []float64{.005, .01, .025, .05, .1, .25, 1, 5, 15, 60}
-		return with.NewHistogramVec(prometheus.HistogramOpts{Name: prefix + name, Help: help, Buckets: buckets}, broker)
+		return with.NewHistogramVec(prometheus.HistogramOpts{Name: declare(name, help, broker).Name, Help: help, Buckets: buckets}, broker)
 	}
-	return &metrics{
-		running:        with.NewGauge(prometheus.GaugeOpts{Name: prefix + "running", Help: "0 while the probe lacks its topic or a right."}),
+	m := &metrics{
+		running:        with.NewGauge(prometheus.GaugeOpts(declare("running", "0 while the probe lacks its topic or a right.", nil))),
 		attempts:       counter("attempts_total", "Produce requests sent."),
 		retries:        counter("retries_total", "Retries spent, by the error that caused them.", "error"),
 		failures:       counter("failed_deliveries_total", "Records given up on, by the last error.", "error"),
@@ -49,11 +64,14 @@ func newMetrics(registerer prometheus.Registerer) *metrics {
 		endToEnd:       histogram("end_to_end_duration_seconds", "From creating a record to reading it back."),
 		commit:         histogram("commit_duration_seconds", "From looking for the coordinator to an accepted commit."),
 	}
+	m.catalog = catalog
+	return m
 }
 
 // startWriter shows zeros from the start, so that a first failure is an increase.
 func (m *metrics) startWriter(broker string) {
 	m.attempts.WithLabelValues(broker)
+	m.retries.WithLabelValues(broker, "NOT_LEADER_FOR_PARTITION")
 	m.lost.WithLabelValues(broker)
 	m.lastOutage.WithLabelValues(broker)
 	m.failures.WithLabelValues(broker, "DELIVERY_TIMEOUT")

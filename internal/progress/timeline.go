@@ -19,7 +19,7 @@ type timeline struct {
 	askedIn int
 }
 
-// mark says that the end offset was this, from one time to another.
+// mark says that the end offset was at least this from one time, and at most this up to another (or 0).
 type mark struct {
 	offset, from, to int64
 	// pinned marks stand on either side of a commit.
@@ -50,27 +50,34 @@ func (t *timeline) observe(end, now int64) {
 		kept = append(kept, m)
 	}
 	t.marks, t.keepFrom = kept, math.MaxInt64
-	t.insert(end, now)
+	if n := len(kept); n > 0 && kept[n-1].offset == end {
+		kept[n-1].to = now
+	} else {
+		t.marks = append(kept, mark{offset: end, from: now, to: now})
+	}
 }
 
-// insert notes the end offset at a time. What contradicts the marks around it
-// is bent to fit, because producers choose their own timestamps.
-func (t *timeline) insert(offset, at int64) {
+// narrow notes that the record at an offset arrived within a period. What
+// contradicts the marks is bent to fit, because producers choose their own timestamps.
+func (t *timeline) narrow(offset, after, by int64) {
+	known := t.arrival(offset)
+	after, by = min(max(after, known.after), known.by), max(min(by, known.by), known.after)
 	i := t.above(offset)
-	if i < len(t.marks) {
-		at = min(at, t.marks[i].from)
+	if t.marks[i].offset > offset+1 {
+		t.marks = slices.Insert(t.marks, i, mark{offset: offset + 1, from: by})
 	}
-	if i > 0 && t.marks[i-1].offset == offset {
-		if i > 1 {
-			at = max(at, t.marks[i-2].to)
+	if i == 0 || t.marks[i-1].offset < offset {
+		t.marks = slices.Insert(t.marks, i, mark{offset: offset, from: by})
+	}
+	for i := range t.marks {
+		m := &t.marks[i]
+		if m.offset <= offset+1 {
+			m.from = min(m.from, by)
 		}
-		t.marks[i-1].from, t.marks[i-1].to = min(t.marks[i-1].from, at), max(t.marks[i-1].to, at)
-		return
+		if m.offset >= offset {
+			m.to = max(m.to, after)
+		}
 	}
-	if i > 0 {
-		at = max(at, t.marks[i-1].to)
-	}
-	t.marks = slices.Insert(t.marks, i, mark{offset: offset, from: at, to: at})
 }
 
 func (t *timeline) above(offset int64) int {
@@ -86,6 +93,9 @@ func (t *timeline) arrival(offset int64) bracket {
 	}
 	low := &t.marks[i-1]
 	low.pinned = true
+	if low.to == 0 {
+		return bracket{by: high.from, estimate: high.from}
+	}
 	share := float64(offset-low.offset) / float64(high.offset-low.offset)
 	return bracket{low.to, high.from, low.to + int64(share*float64(high.from-low.to))}
 }

@@ -53,8 +53,6 @@ type position struct {
 // Advance compares a reading, not yet published, with the one before it, and fills in its progress.
 func (t *Tracker) Advance(state cluster.State, before *cluster.Offsets, now time.Time, interval time.Duration) *Poll {
 	poll := &Poll{Tracker: t, now: now.UnixMilli(), interval: interval.Milliseconds()}
-	// A poll that comes a little late still brackets a record well enough.
-	poll.interval += poll.interval / 4
 	earlier := t.topics
 	t.topics = make(map[string]*topicHistory, len(earlier))
 	oldGroups := before.Groups

@@ -35,11 +35,15 @@ type Lookup struct {
 
 // backlog yields each partition with records left to read, and when the first of them arrived.
 func (at position) backlog(yield func(commit cluster.Commit, next int64, arrived bracket) bool) {
-	for _, commit := range at.Commits {
-		if log, known := at.logs.Log(commit.Partition); known && commit.Waiting > 0 {
-			if next := commit.Next(log); !yield(commit, next, at.timelines[commit.Partition].arrival(next)) {
-				return
-			}
+	for i, commit := range at.Commits {
+		log, known := at.logs.Log(commit.Partition)
+		if !known || commit.Waiting == 0 {
+			continue
+		}
+		// A share group's start offset is stored late, so there its lag says more.
+		lag, _ := at.logs.Lag(at.TopicCommits, i)
+		if next := max(commit.Next(log), log.End-lag); next < log.End && !yield(commit, next, at.timelines[commit.Partition].arrival(next)) {
+			return
 		}
 	}
 }
@@ -54,10 +58,12 @@ func (p *Poll) oldest(at position) bracket {
 	return oldest
 }
 
-// earliestCredible is how much older than `by` a record may be with no need to ask.
-func (p *Poll) earliestCredible(by int64) int64 {
-	return by - max(p.interval, int64(precision*float64(p.now-by)))
-}
+// tolerance is the error allowed in the time of a record that had arrived by then.
+func (p *Poll) tolerance(by int64) int64 { return max(p.interval, int64(precision*float64(p.now-by))) }
+
+// earliestCredible is how much older the record may be with no need to ask. The
+// middle of that bracket is within tolerance, and a late poll still fits in it.
+func (p *Poll) earliestCredible(by int64) int64 { return by - p.tolerance(by)*3/2 }
 
 // settle fills in the wait, and reports false if look-ups must narrow it first.
 func (p *Poll) settle(at position) bool {
@@ -68,7 +74,8 @@ func (p *Poll) settle(at position) bool {
 	if oldest.after < p.earliestCredible(oldest.by) {
 		return false
 	}
-	at.Waited, at.WaitKnown = time.Duration(max(0, p.now-oldest.estimate))*time.Millisecond, true
+	arrived := min(max(oldest.estimate, oldest.by-p.tolerance(oldest.by)), oldest.after+p.tolerance(oldest.by))
+	at.Waited, at.WaitKnown = time.Duration(max(0, p.now-arrived))*time.Millisecond, true
 	at.Gaining = max(at.before.Gaining, 1) - 1
 	if at.before.WaitKnown && at.Waited < at.before.Waited-time.Duration(p.interval)*time.Millisecond/2 {
 		at.Gaining = gainingPolls
@@ -136,18 +143,13 @@ func (l Lookup) learn() {
 	found := l.Offset != cluster.Unknown
 	switch {
 	case found && l.Offset < l.wanted:
-		l.timeline.insert(l.wanted, l.Timestamp)
+		l.timeline.narrow(l.wanted, max(l.Timestamp, l.At), l.by)
 	case found && (l.Offset == l.wanted || l.At == dawn):
 		// If the wanted record was compacted away, the next one stands in for it.
-		l.pinpoint(l.Timestamp)
+		l.timeline.narrow(l.wanted, max(l.Timestamp, l.At), max(l.Timestamp, l.At))
 	case l.At == dawn:
-		l.pinpoint(l.by) // Without timestamps, the wait counts from when we first saw it.
+		l.timeline.narrow(l.wanted, l.by, l.by) // Without timestamps, the wait counts from when we first saw it.
 	default:
-		l.timeline.insert(l.wanted+1, l.At)
+		l.timeline.narrow(l.wanted, 0, l.At)
 	}
-}
-
-func (l Lookup) pinpoint(at int64) {
-	l.timeline.insert(l.wanted+1, at)
-	l.timeline.insert(l.wanted, at)
 }

@@ -22,8 +22,8 @@ func (s site) names() (names []string) {
 	return names
 }
 
-func (s site) status(c Cluster) Status {
-	status := newStatus(c, s.version, time.Now())
+func (s site) status(c Cluster, hits int) Status {
+	status := newStatus(c, s.version, hits, time.Now())
 	status.Cluster, status.Clusters = c.Name, s.names()
 	return status
 }

@@ -29,8 +29,10 @@ type Cluster struct {
 func NewServer(clusters []Cluster, version string) *http.Server {
 	site := site{clusters, version}
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /{$}", site.withCluster(true, func(w http.ResponseWriter, _ *http.Request, c Cluster) { render(w, "status.html", site.status(c)) }))
-	mux.HandleFunc("GET /api/v1/status", site.withCluster(false, func(w http.ResponseWriter, _ *http.Request, c Cluster) { writeJSON(w, site.status(c)) }))
+	mux.HandleFunc("GET /{$}", site.withCluster(true, func(w http.ResponseWriter, _ *http.Request, c Cluster) {
+		render(w, "status.html", site.status(c, hitsShown))
+	}))
+	mux.HandleFunc("GET /api/v1/status", site.withCluster(false, func(w http.ResponseWriter, _ *http.Request, c Cluster) { writeJSON(w, site.status(c, hitsInJSON)) }))
 	mux.HandleFunc("GET /api/v1/targets", site.serveTargets)
 	mux.HandleFunc("GET /metrics", site.withCluster(false, serveMetrics))
 	mux.HandleFunc("GET /runbooks/{name}", serveRunbook)

@@ -11,6 +11,7 @@ import (
 // Lists are cut to these lengths, so that the page is as small on any cluster.
 const (
 	hitsShown   = 5
+	hitsInJSON  = 100
 	namesShown  = 4
 	lossesShown = 8
 	groupsShown = 15
@@ -56,12 +57,12 @@ type Source struct {
 	DurationSeconds float64  `json:"duration_seconds"`
 }
 
-func newStatus(cluster Cluster, version string, now time.Time) Status {
+func newStatus(cluster Cluster, version string, hits int, now time.Time) Status {
 	view, active := cluster.Collector.View(), cluster.Alerts.Alerts()
 	status := Status{
 		Version: version, Time: now, Notice: cluster.Notice,
-		Firing:      alerts.Findings(active, alerts.Alert.Firing, hitsShown),
-		Pending:     alerts.Findings(active, func(a alerts.Alert) bool { return a.FiredAt.IsZero() }, hitsShown),
+		Firing:      alerts.Findings(active, alerts.Alert.Firing, hits),
+		Pending:     alerts.Findings(active, func(a alerts.Alert) bool { return a.FiredAt.IsZero() }, hits),
 		WorstGroups: worstGroups(view), Racks: []Rack{}, Losses: []Loss{},
 	}
 	for _, source := range view.Sources {

@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -26,15 +27,33 @@ const scrapeLimit = 90 * time.Second
 
 func TestMain(m *testing.M) { os.Exit(harness.Main(m)) }
 
-// cpuTime is the user and system time that the processes have used.
-func cpuTime(b *testing.B, pids ...int) (total time.Duration) {
+// cpuTime is the user and system time that a process has used.
+func cpuTime(b *testing.B, pid int) (total time.Duration) {
 	const tick = 10 * time.Millisecond
+	stat := harness.ReadFile(b, fmt.Sprintf("/proc/%d/stat", pid))
+	for _, field := range strings.Fields(stat[strings.LastIndexByte(stat, ')'):])[12:14] {
+		ticks, err := strconv.Atoi(field)
+		require.NoError(b, err)
+		total += time.Duration(ticks) * tick
+	}
+	return total
+}
+
+// Housekeeping on 15,000 logs comes in bursts far larger than a monitor's load, so it is left out.
+var servesRequests = regexp.MustCompile(`\((data-plane-kafk|group-coordinat)`)
+
+// servingTime is the time that Kafka's network, handler and coordinator threads have used.
+func servingTime(b *testing.B, pids []int) (total time.Duration) {
 	for _, pid := range pids {
-		stat := harness.ReadFile(b, fmt.Sprintf("/proc/%d/stat", pid))
-		for _, field := range strings.Fields(stat[strings.LastIndexByte(stat, ')'):])[12:14] {
-			ticks, err := strconv.Atoi(field)
-			require.NoError(b, err)
-			total += time.Duration(ticks) * tick
+		threads, err := filepath.Glob(fmt.Sprintf("/proc/%d/task/*", pid))
+		require.NoError(b, err)
+		for _, thread := range threads {
+			if stat, _ := os.ReadFile(thread + "/stat"); servesRequests.Match(stat) {
+				// The scheduler's figure is in nanoseconds. Ticks would round each of many threads down.
+				nanoseconds, err := strconv.ParseInt(strings.Fields(harness.ReadFile(b, thread+"/schedstat"))[0], 10, 64)
+				require.NoError(b, err)
+				total += time.Duration(nanoseconds)
+			}
 		}
 	}
 	return total

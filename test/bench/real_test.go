@@ -100,9 +100,9 @@ func requestsServed(b *testing.B, k *harness.Kafka) int {
 }
 
 func measure(b *testing.B, k *harness.Kafka, c contender) {
-	idleStart := cpuTime(b, k.PIDs()...)
-	time.Sleep(2 * cycle)
-	idleShare := (cpuTime(b, k.PIDs()...) - idleStart).Seconds() / (2 * cycle).Seconds()
+	idleStart := servingTime(b, k.PIDs())
+	time.Sleep(cycle)
+	idleShare := (servingTime(b, k.PIDs()) - idleStart).Seconds() / cycle.Seconds()
 
 	address := harness.FreeAddress()
 	url := "http://" + address + "/metrics"
@@ -116,9 +116,9 @@ func measure(b *testing.B, k *harness.Kafka, c contender) {
 	cycles(b, url, warmCycles, cycle)
 
 	requests := requestsServed(b, k)
-	start, ownCPU, brokersCPU := time.Now(), cpuTime(b, process.PID()), cpuTime(b, k.PIDs()...)
+	start, ownCPU, brokersCPU := time.Now(), cpuTime(b, process.PID()), servingTime(b, k.PIDs())
 	times, pages := cycles(b, url, measuredCycles, cycle)
-	ownCPU, brokersCPU = cpuTime(b, process.PID())-ownCPU, cpuTime(b, k.PIDs()...)-brokersCPU
+	ownCPU, brokersCPU = cpuTime(b, process.PID())-ownCPU, servingTime(b, k.PIDs())-brokersCPU
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(milliseconds(ownCPU)/measuredCycles, "cpu-ms/cycle")
 	b.ReportMetric(1000*(brokersCPU.Seconds()-idleShare*time.Since(start).Seconds())/measuredCycles, "broker-cpu-ms/cycle")

@@ -89,6 +89,16 @@ func (a *Alertmanager) Notifications(receiver string) []Notification {
 	return slices.DeleteFunc(slices.Clone(a.notifications), func(n Notification) bool { return n.Receiver != receiver })
 }
 
+// Incidents returns the distinct groups in which alerts of a class have paged.
+func (a *Alertmanager) Incidents(class string) (keys []string) {
+	for _, notification := range a.Notifications("pager") {
+		if notification.Alerts[0].Labels["class"] == class && !slices.Contains(keys, notification.GroupKey) {
+			keys = append(keys, notification.GroupKey)
+		}
+	}
+	return keys
+}
+
 // Find returns the first notification that brought an alert with this status to a receiver.
 func (a *Alertmanager) Find(receiver, status, name string) (Notification, NotifiedAlert, bool) {
 	for _, notification := range a.Notifications(receiver) {

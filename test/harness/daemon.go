@@ -80,13 +80,18 @@ func (d *Daemon) Get(t testing.TB, path string) string {
 	return body
 }
 
-// Firing returns the names of the alerts that the daemon itself has firing, without the heartbeat.
-func (d *Daemon) Firing(t testing.TB) []string {
+// Findings returns what the daemon itself has firing, without the heartbeat.
+func (d *Daemon) Findings(t testing.TB) []alerts.Finding {
 	t.Helper()
 	var status struct{ Firing []alerts.Finding }
 	require.NoError(t, json.Unmarshal([]byte(d.Get(t, "/api/v1/status")), &status))
-	var names []string
-	for _, finding := range status.Firing {
+	return status.Firing
+}
+
+// Firing returns the names of the findings.
+func (d *Daemon) Firing(t testing.TB) (names []string) {
+	t.Helper()
+	for _, finding := range d.Findings(t) {
 		names = append(names, finding.Alert)
 	}
 	return names

@@ -29,6 +29,9 @@ func (r Release) artifacts() []string {
 		// Its own ZooKeeper does not run on Java 17.
 		return append(artifacts, "org.apache.zookeeper:zookeeper:3.5.9", "org.apache.kafka:kafka_2.12:"+string(r))
 	}
+	if r.AtLeast("4.2") {
+		artifacts = append(artifacts, "org.apache.kafka:kafka-streams:"+string(r))
+	}
 	return append(artifacts, "org.apache.kafka:kafka_2.13:"+string(r))
 }
 
@@ -45,7 +48,7 @@ func (r Release) classPath(t testing.TB) string {
 			pom += fmt.Sprintf("<dependency><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version></dependency>", part[0], part[1], part[2])
 		}
 		MustRun(t, exec.Command("mvn", "--batch-mode", "--quiet", "--file", WriteFile(t, "pom.xml", pom+"</dependencies></project>"),
-			"dependency:copy-dependencies", "-DexcludeArtifactIds=slf4j-log4j12,slf4j-reload4j", "-DoutputDirectory="+dir+".partial"))
+			"dependency:copy-dependencies", "-DexcludeArtifactIds=slf4j-log4j12,slf4j-reload4j,rocksdbjni", "-DoutputDirectory="+dir+".partial"))
 		require.NoError(t, os.Rename(dir+".partial", dir))
 	}
 	return filepath.Join(dir, "*")

@@ -137,9 +137,15 @@ func (k *Kafka) DeleteTopic(name string) {
 // Produce implements Stage.
 func (k *Kafka) Produce(topic string, partition int32, count int) {
 	k.t.Helper()
+	k.ProduceAt(topic, partition, count, time.Now())
+}
+
+// ProduceAt implements Stage.
+func (k *Kafka) ProduceAt(topic string, partition int32, count int, timestamp time.Time) {
+	k.t.Helper()
 	records := make([]*kgo.Record, count)
 	for i := range records {
-		records[i] = &kgo.Record{Topic: topic, Partition: partition, Key: []byte("key"), Value: make([]byte, 100)}
+		records[i] = &kgo.Record{Topic: topic, Partition: partition, Key: []byte("key"), Value: make([]byte, 100), Timestamp: timestamp}
 	}
 	k.Send(k.Client, records...)
 }
@@ -225,10 +231,10 @@ func (k *Kafka) Reassign(topic string, partition int32, target []int32) bool {
 	if !k.Release.AtLeast("2.4") {
 		return false
 	}
-	k.Produce(topic, partition, 30000)
 	k.throttle("1")
 	k.Configure(topic, "leader.replication.throttled.replicas", "*")
 	k.Configure(topic, "follower.replication.throttled.replicas", "*")
+	k.Produce(topic, partition, 30000)
 	k.throttled = append(k.throttled, topic)
 	k.Try(func(ctx context.Context) error {
 		replies, err := k.Admin.AlterPartitionAssignments(ctx, kadm.AlterPartitionAssignmentsReq{topic: {partition: target}})
@@ -268,13 +274,24 @@ func (k *Kafka) FinishReassignments() {
 }
 
 func (k *Kafka) throttle(rate string) {
-	k.Try(func(ctx context.Context) error {
-		reply, err := k.Admin.AlterBrokerConfigs(ctx, []kadm.AlterConfig{
-			{Name: "leader.replication.throttled.rate", Value: &rate}, {Name: "follower.replication.throttled.rate", Value: &rate},
+	for id := range int32(k.options.Brokers) {
+		k.Try(func(ctx context.Context) error {
+			reply, err := k.Admin.AlterBrokerConfigs(ctx, []kadm.AlterConfig{
+				{Name: "leader.replication.throttled.rate", Value: &rate}, {Name: "follower.replication.throttled.rate", Value: &rate},
+			}, id+1)
+			if err != nil {
+				return err
+			}
+			return reply[0].Err
 		})
-		if err != nil {
-			return err
-		}
-		return reply[0].Err
-	})
+	}
+}
+
+// OpenTransaction implements Stage.
+func (k *Kafka) OpenTransaction(topic string) (commit func()) {
+	k.t.Helper()
+	client := k.NewClient(k.t, kgo.TransactionalID(topic), kgo.TransactionTimeout(10*time.Minute))
+	require.NoError(k.t, client.BeginTransaction())
+	k.Send(client, &kgo.Record{Topic: topic})
+	return func() { require.NoError(k.t, client.EndTransaction(context.Background(), kgo.TryCommit)) }
 }

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -135,9 +134,16 @@ func FreeAddress() string {
 
 // Path returns the absolute path of a file in the repository.
 func Path(relative string) string {
-	_, here, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(here), "..", "..", relative)
+	return filepath.Join(repository(), relative)
 }
+
+var repository = sync.OnceValue(func() string {
+	goMod, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		panic(err)
+	}
+	return filepath.Dir(string(goMod))
+})
 
 // ReadFile returns a file's text.
 func ReadFile(t testing.TB, path string) string {

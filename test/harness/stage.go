@@ -3,9 +3,11 @@ package harness
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/simulator"
 )
 
@@ -16,6 +18,9 @@ type Stage interface {
 	CreateTopic(name string, assignment [][]int32, settings map[string]string)
 	DeleteTopic(name string)
 	Produce(topic string, partition int32, records int)
+	ProduceAt(topic string, partition int32, records int, timestamp time.Time)
+	// OpenTransaction writes one record to partition 0. commit adds the marker.
+	OpenTransaction(topic string) (commit func())
 	DeleteRecords(topic string, partition int32, before int64)
 	Commit(group, topic string, partition int32, offset int64)
 	DeleteGroup(name string)
@@ -52,7 +57,20 @@ func (s *Simulated) Bootstrap() string { return strings.Join(s.Addresses(), ",")
 
 // Produce implements Stage.
 func (s *Simulated) Produce(topic string, partition int32, records int) {
-	Until(s.t, "records are accepted", func() bool { return s.Cluster.Produce(topic, partition, records) })
+	s.ProduceAt(topic, partition, records, time.Now())
+}
+
+// ProduceAt implements Stage.
+func (s *Simulated) ProduceAt(topic string, partition int32, records int, timestamp time.Time) {
+	Until(s.t, "records are accepted", func() bool { return s.Cluster.ProduceAt(topic, partition, records, timestamp) })
+}
+
+// OpenTransaction implements Stage.
+func (s *Simulated) OpenTransaction(topic string) (commit func()) {
+	s.CreateTopic(cluster.TransactionsTopic, [][]int32{{1}}, nil)
+	commit = s.BeginTransaction(topic, 0)
+	s.Produce(topic, 0, 1)
+	return commit
 }
 
 // Commit implements Stage.

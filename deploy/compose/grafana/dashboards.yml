@@ -1,0 +1,3 @@
+apiVersion: 1
+providers:
+  - {name: kafka-lookout, type: file, options: {path: /dashboards}}
