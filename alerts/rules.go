@@ -119,21 +119,25 @@ func (r *Rules) All(yield func(rulefmt.Rule) bool) {
 	}
 }
 
-// NeedingHistory names the alerts that a single poll cannot decide.
-func (r *Rules) NeedingHistory() []string {
-	var names []string
-	decidable := map[string]bool{"": true}
-	for _, rule := range r.rules {
-		decidable[rule.Alert] = decidable[rule.Alert] || !slices.ContainsFunc(rule.metrics, needsHistory)
-		if !slices.Contains(names, rule.Alert) {
-			names = append(names, rule.Alert)
-		}
-	}
-	return slices.DeleteFunc(names, func(name string) bool { return decidable[name] })
+// ForOnePoll returns the rules that need no history.
+func (r *Rules) ForOnePoll() *Rules {
+	return &Rules{r.Interval, slices.DeleteFunc(slices.Clone(r.rules), func(rule *rule) bool { return slices.ContainsFunc(rule.metrics, r.needsHistory) })}
 }
 
-// What is not in the catalog comes from a running daemon, such as the probe's results.
-func needsHistory(name string) bool {
+// NeedingHistory names the alerts that a single poll cannot decide.
+func (r *Rules) NeedingHistory() []string {
+	names, decidable := []string{}, r.ForOnePoll().rules
+	for _, candidate := range r.rules {
+		if name := candidate.Alert; name != "" && !slices.Contains(names, name) && !slices.ContainsFunc(decidable, func(d *rule) bool { return d.Alert == name }) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// What is neither in the catalog nor recorded comes from a running daemon, such as the probe's results.
+func (r *Rules) needsHistory(name string) bool {
 	metric, ok := collector.Lookup(name)
-	return metric.Has(collector.History) || !ok && name != upMetric
+	recorded := slices.ContainsFunc(r.rules, func(rule *rule) bool { return rule.Record == name })
+	return metric.Has(collector.History) || !ok && !recorded && name != upMetric
 }

@@ -409,6 +409,15 @@ groups:
           runbook_url: http://localhost:9308/runbooks/KafkaLookoutBlind
 
       - alert: KafkaLookoutBlind
+        expr: kafka_lookout_unknown_waits > 0
+        for: 30m
+        labels: {severity: warning, class: monitor, source: lag_seconds}
+        annotations:
+          summary: The monitor cannot tell the age of some backlogs
+          description: Lag in seconds is unknown for {{ $value }} pair(s) of a group and a topic, so they raise no lag or data-loss alert.
+          runbook_url: http://localhost:9308/runbooks/KafkaLookoutBlind
+
+      - alert: KafkaLookoutBlind
         expr: kafka_probe_running == 0 unless kafka_up == 0
         for: 5m
         labels: {severity: warning, class: monitor, source: probe}

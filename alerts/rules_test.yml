@@ -429,6 +429,16 @@ tests:
         exp_samples:
           - {labels: '{cluster="c",severity="warning",class="monitor",source="probe"}', value: 1}
 
+  - name: KafkaLookoutBlind fires for backlogs of unknown age
+    interval: 30s
+    input_series:
+      - {series: 'kafka_lookout_unknown_waits{cluster="c"}', values: 5x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaLookoutBlind", alertstate="firing"})
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="monitor",source="lag_seconds"}', value: 1}
+
   - name: KafkaProbeDeliveryFailing fires after 30 s
     interval: 30s
     input_series:

@@ -38,8 +38,20 @@ func monitorMetrics() []Metric {
 			func(validity cluster.Validity) time.Time { return validity.Until }),
 		fromOffsets("kafka_lookout_internal_topics_hidden", "1 if there are groups but __consumer_offsets cannot be seen.",
 			func(v *View) float64 { return flag(v.InternalTopicsHidden()) }),
-		fromOffsets("kafka_lookout_unseen_offsets_partitions", "Offsets partitions offline since before this process started. Their groups are unknown.",
+		fromOffsets("kafka_lookout_unseen_offsets_partitions", "Offsets partitions whose groups have not been listed since this process started.",
 			func(v *View) float64 { return float64(len(v.Offsets.Unseen)) }),
+		{
+			Name: "kafka_lookout_unknown_waits", Help: "Pairs of a group and a topic whose lag in seconds is still being searched for. Left out at 0.", Traits: History,
+			collect: func(v *View, out *series) {
+				if v.Offsets != nil && v.Offsets.UnknownWaits > 0 {
+					out.add(float64(v.Offsets.UnknownWaits))
+				}
+			},
+		},
+		{
+			Name: "kafka_lookout_reassignments_unknown", Help: "1 while the controller does not say which out-of-sync replicas are being added. They then count as out of sync.",
+			collect: func(v *View, out *series) { out.add(flag(v.Topology.MovesUnknown)) },
+		},
 	}
 }
 

@@ -183,3 +183,39 @@ func TestLagHoldsWhileANewLeaderWithholdsItsEndOffset(t *testing.T) {
 	})
 	daemon.Hold(t, smallLag)
 }
+
+func TestOneSlowBrokerCostsOnlyItsOwnShare(t *testing.T) {
+	sim := smallCluster(t, simulator.Options{})
+	sim.CreateTopic("elsewhere", [][]int32{{3, 1}}, map[string]string{"min.insync.replicas": "2"})
+	sim.Intercept(func(exchange *simulator.Exchange) {
+		if key := kmsg.Key(exchange.Request.Key()); exchange.Broker == 3 && (key == kmsg.ListGroups || key == kmsg.DescribeConfigs) {
+			exchange.Reply = nil
+		}
+	})
+	harness.StartDaemon(t, sim.Bootstrap(), "LOOKOUT_CONFIG_INTERVAL=10s").Await(t, smallLag, `kafka_topic_min_insync_replicas{topic="elsewhere"} 2`,
+		`kafka_lookout_poll_success{source="offsets"} 0`, "kafka_lookout_unseen_offsets_partitions 16")
+}
+
+func TestOurOwnTroubleIsNotALostQuorum(t *testing.T) {
+	sim := smallCluster(t, simulator.Options{})
+	daemon := hastyDaemon(t, sim.Bootstrap())
+	daemon.Await(t, "kafka_quorum_available 1")
+	sim.Intercept(func(exchange *simulator.Exchange) {
+		if exchange.Request.Key() == kmsg.DescribeQuorum.Int16() {
+			exchange.Mangle = func([]byte) []byte { return make([]byte, 16) }
+		}
+	})
+	daemon.Await(t, `kafka_lookout_poll_success{source="quorum"} 0`, "no kafka_quorum")
+}
+
+func TestAPartitionMissingFromTheMetadataIsOffline(t *testing.T) {
+	sim := smallCluster(t, simulator.Options{})
+	editReplies(sim, func(_ int32, reply *kmsg.MetadataResponse) {
+		for i, topic := range reply.Topics {
+			if *topic.Topic == "orders" {
+				reply.Topics[i].Partitions = slices.Delete(topic.Partitions, 1, 2)
+			}
+		}
+	})
+	hastyDaemon(t, sim.Bootstrap()).Await(t, smallLag, `kafka_topic_offline_partitions{topic="orders"} 1`)
+}

@@ -129,7 +129,7 @@ func requireConnectWorkersAreHarmless(t *testing.T, k *harness.Kafka, daemon *ha
 			return fmt.Errorf("error %d", joined.ErrorCode)
 		}
 		_, err = (&kmsg.SyncGroupRequest{
-			Group: join.Group, Generation: joined.Generation, MemberID: joined.MemberID,
+			Group: join.Group, Generation: joined.Generation, MemberID: joined.MemberID, ProtocolType: joined.ProtocolType, Protocol: joined.Protocol,
 			GroupAssignment: []kmsg.SyncGroupRequestGroupAssignment{{MemberID: joined.MemberID, MemberAssignment: []byte("\x00\x02\x7f\xff\xff\xffnot a consumer's")}},
 		}).RequestWith(ctx, k.Client)
 		return err

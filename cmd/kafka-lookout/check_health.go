@@ -30,12 +30,15 @@ type healthReport struct {
 func newHealthReport(ctx context.Context, s *session, rules *alerts.Rules) *healthReport {
 	snapshot := s.Once(ctx)
 	view := newCollector(s.settings, func() *cluster.Snapshot { return snapshot }, prometheus.NewRegistry()).View()
-	evaluator := alerts.NewEvaluator(rules, alertLabels(s.settings), s.process.PublicURL())
+	evaluator := alerts.NewEvaluator(rules.ForOnePoll(), alertLabels(s.settings), s.process.PublicURL())
 	r := &healthReport{NotRun: rules.NeedingHistory(), Unknown: snapshot.Blindness()}
+	if offsets := snapshot.Offsets; offsets != nil && offsets.UnknownWaits > 0 {
+		r.NotRun = append(r.NotRun, fmt.Sprintf("the age of %s", plural(offsets.UnknownWaits, "backlog")))
+	}
 	if err := evaluator.Evaluate(ctx, view, time.Now()); err != nil {
 		r.Unknown = append(r.Unknown, err.Error())
 	}
-	r.Findings = alerts.Findings(evaluator.Alerts(), func(a alerts.Alert) bool { return !slices.Contains(r.NotRun, a.Name()) }, math.MaxInt)
+	r.Findings = alerts.Findings(evaluator.Alerts(), func(alerts.Alert) bool { return true }, math.MaxInt)
 	if snapshot.Topology == nil {
 		r.Verdict, r.size = unknown, "the cluster cannot be reached"
 		return r

@@ -12,9 +12,10 @@ type Offsets struct {
 	Groups []Group
 	// GroupsComplete is set when every live coordinator gave all of its groups.
 	GroupsComplete bool
-	// Unseen lists the offsets partitions that have been offline ever since we
-	// started. Which groups they hold cannot be learnt.
+	// Unseen lists the offsets partitions whose groups nobody has listed since we started.
 	Unseen []int32
+	// UnknownWaits counts the positions whose age is still being searched for.
+	UnknownWaits int
 }
 
 // TopicLogs holds one log for each partition of a topic.

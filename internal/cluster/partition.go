@@ -49,10 +49,16 @@ func (p Partition) ReplicaOffline(broker int32) bool {
 	return slices.Contains(p.fault().Offline, broker)
 }
 
-// LeaderIsPreferred reports whether the first replica leads.
-func (p Partition) LeaderIsPreferred() bool {
-	return len(p.Replicas) > 0 && p.Leader == p.Replicas[0]
+// Preferred returns the first replica, or NoLeader if Kafka names none.
+func (p Partition) Preferred() int32 {
+	if len(p.Replicas) == 0 {
+		return NoLeader
+	}
+	return p.Replicas[0]
 }
+
+// LeaderIsPreferred reports whether the first replica leads.
+func (p Partition) LeaderIsPreferred() bool { return !p.Offline() && p.Leader == p.Preferred() }
 
 func (p Partition) fault() ReplicaFault {
 	if p.Fault == nil {

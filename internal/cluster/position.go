@@ -32,8 +32,10 @@ type Progress struct {
 	WaitKnown bool
 	// Left is set while a live group is no longer assigned the topic.
 	Left bool
-	// Gaining counts down from the last poll in which Waited shrank.
+	// Gaining counts down from the last poll in which Waited fell below both Lows:
+	// the least of this period of polls, and of the one before.
 	Gaining uint8
+	Lows    [2]time.Duration
 	// Overtaken is how many offsets before the log start are unread now, and Skipped how many ever were.
 	Overtaken, Skipped int64
 	// RewoundAt is the Unix time when a commit last went backwards, or 0.

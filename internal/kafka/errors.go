@@ -30,6 +30,11 @@ func Denied(err error) bool {
 		sarama.ErrClusterAuthorizationFailed)
 }
 
+// Refused reports whether a broker let us in, and answered with an error code.
+func Refused(err error) bool {
+	return is[sarama.KError](err) && !isAny(err, sarama.ErrSASLAuthenticationFailed, sarama.ErrUnsupportedSASLMechanism, sarama.ErrIllegalSASLState)
+}
+
 // Unsupported reports whether the broker lacks the API.
 func Unsupported(err error) bool { return isAny(err, sarama.ErrUnsupportedVersion) }
 

@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,9 @@ import (
 
 // Fetch v16 came with Kafka 3.7, as did the cap on min ISR, which has no flag of its own.
 const firstFetchVersionWithCappedMinISR = 16
+
+// Bounds what a false partition number can make us allocate.
+const mostSkippedPerListed = 100
 
 // Metadata is one broker's view of the cluster.
 type Metadata struct {
@@ -70,15 +74,9 @@ func toTopology(reply *sarama.MetadataResponse) (*cluster.Topology, error) {
 		if len(topic.Partitions) == 0 {
 			continue // It is being created or deleted.
 		}
-		partitions := make([]cluster.Partition, len(topic.Partitions))
-		for _, p := range topic.Partitions {
-			if p.ID < 0 || int(p.ID) >= len(partitions) || len(p.Replicas) == 0 || partitions[p.ID].Replicas != nil {
-				return nil, fmt.Errorf("malformed reply: partition %d of topic %q", p.ID, topic.Name)
-			}
-			if !listed[p.Leader] {
-				p.Leader = cluster.NoLeader // No client could find it either.
-			}
-			partitions[p.ID] = toPartition(p)
+		partitions, err := toPartitions(topic, listed)
+		if err != nil {
+			return nil, err
 		}
 		topics = append(topics, cluster.Topic{Name: topic.Name, ID: topic.Uuid, Partitions: partitions})
 	}
@@ -87,6 +85,24 @@ func toTopology(reply *sarama.MetadataResponse) (*cluster.Topology, error) {
 		topology.ClusterID = *reply.ClusterID
 	}
 	return topology, nil
+}
+
+// toPartitions takes a partition that the reply skips for offline: no client can find it either.
+func toPartitions(topic *sarama.TopicMetadata, listed map[int32]bool) ([]cluster.Partition, error) {
+	last := slices.MaxFunc(topic.Partitions, func(a, b *sarama.PartitionMetadata) int { return cmp.Compare(a.ID, b.ID) }).ID
+	if last < 0 || int(last) > mostSkippedPerListed*len(topic.Partitions) {
+		return nil, fmt.Errorf("malformed reply: partition %d of topic %q", last, topic.Name)
+	}
+	partitions := slices.Repeat([]cluster.Partition{{Leader: cluster.NoLeader}}, int(last)+1)
+	for _, p := range topic.Partitions {
+		if !listed[p.Leader] {
+			p.Leader = cluster.NoLeader
+		}
+		if p.ID >= 0 {
+			partitions[p.ID] = toPartition(p)
+		}
+	}
+	return partitions, nil
 }
 
 func toPartition(p *sarama.PartitionMetadata) cluster.Partition {

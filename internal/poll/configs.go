@@ -60,7 +60,9 @@ func (p *Poller) pollConfigs(ctx context.Context) error {
 // a crash would hide min ISR for a whole interval, just when it matters.
 func (p *Poller) askForConfigs(ctx context.Context, brokers []cluster.Broker, queries map[int32][]kafka.ConfigQuery) error {
 	failed := make([]bool, len(brokers))
-	err := p.eachBroker(ctx, brokers, func(ctx context.Context, broker cluster.Broker) error {
+	firstTry, cancel := halfOf(ctx)
+	defer cancel()
+	err := p.eachBroker(firstTry, brokers, func(ctx context.Context, broker cluster.Broker) error {
 		err := p.configs.pool.TopicConfigs(ctx, broker.Address, queries[broker.ID])
 		failed[slices.Index(brokers, broker)] = err != nil
 		return err

@@ -22,7 +22,8 @@ type sighting struct {
 
 // readGroups reads every group. Those on an offline partition vanish from the
 // listings without an error, so a group is forgotten only on its coordinator's word.
-func (p *Poller) readGroups(ctx context.Context, topology *cluster.Topology, before []cluster.Group, memory memory) ([]cluster.Group, error) {
+// listers are the brokers that listed all of theirs.
+func (p *Poller) readGroups(ctx context.Context, topology *cluster.Topology, before []cluster.Group, memory memory) (groups []cluster.Group, listers []int32, err error) {
 	sightings := make(map[string]*sighting, len(before))
 	for i := range before {
 		name := before[i].Name
@@ -32,7 +33,7 @@ func (p *Poller) readGroups(ctx context.Context, topology *cluster.Topology, bef
 		}
 		sightings[name] = s
 	}
-	listErr := p.listGroups(ctx, topology, sightings)
+	listers, listErr := p.listGroups(ctx, topology, sightings)
 
 	byCoordinator := map[int32][]*sighting{}
 	for _, s := range sightings {
@@ -42,7 +43,7 @@ func (p *Poller) readGroups(ctx context.Context, topology *cluster.Topology, bef
 		return p.askCoordinator(ctx, broker.Address, byCoordinator[broker.ID])
 	})
 
-	groups := make([]cluster.Group, 0, len(sightings))
+	groups = make([]cluster.Group, 0, len(sightings))
 	for name, s := range sightings {
 		if !s.group.Current && s.before != nil {
 			home := topology.OffsetsPartition(name)
@@ -58,14 +59,16 @@ func (p *Poller) readGroups(ctx context.Context, topology *cluster.Topology, bef
 		}
 	}
 	slices.SortFunc(groups, func(a, b cluster.Group) int { return cmp.Compare(a.Name, b.Name) })
-	return groups, cmp.Or(listErr, askErr)
+	return groups, listers, cmp.Or(listErr, askErr)
 }
 
 // listGroups adds what every broker lists. Two may list a group while its
 // coordinator moves; the leader of its offsets partition is believed.
-func (p *Poller) listGroups(ctx context.Context, topology *cluster.Topology, sightings map[string]*sighting) error {
+func (p *Poller) listGroups(ctx context.Context, topology *cluster.Topology, sightings map[string]*sighting) (listers []int32, err error) {
+	ctx, cancel := halfOf(ctx)
+	defer cancel()
 	var mu sync.Mutex
-	return p.eachBroker(ctx, topology.LiveBrokers(), func(ctx context.Context, broker cluster.Broker) error {
+	err = p.eachBroker(ctx, topology.LiveBrokers(), func(ctx context.Context, broker cluster.Broker) error {
 		groups, err := p.offsets.pool.ListGroups(ctx, broker.Address)
 		mu.Lock()
 		defer mu.Unlock()
@@ -83,8 +86,12 @@ func (p *Poller) listGroups(ctx context.Context, topology *cluster.Topology, sig
 			group.Coordinator = broker.ID
 			s.group, s.coordinator, s.listed = group, broker.ID, true
 		}
+		if err == nil {
+			listers = append(listers, broker.ID)
+		}
 		return err
 	})
+	return listers, err
 }
 
 func (p *Poller) askCoordinator(ctx context.Context, address string, sightings []*sighting) error {

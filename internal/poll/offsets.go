@@ -41,14 +41,12 @@ func (p *Poller) pollOffsets(ctx context.Context) error {
 	before := cmp.Or(known.Offsets, &cluster.Offsets{})
 	memory := memory{elapsed: time.Since(p.offsets.readAt), limit: max(shortestMemory, freshIntervals*p.offsets.interval)}
 
-	// Half of the time is kept for the logs, whatever the coordinators do.
-	deadline, _ := ctx.Deadline()
-	groupsCtx, cancel := context.WithTimeout(ctx, time.Until(deadline)/2)
+	groupsCtx, cancel := halfOf(ctx)
 	defer cancel()
-	groups, groupsErr := p.readGroups(groupsCtx, known.Topology, before.Groups, memory)
+	groups, listers, groupsErr := p.readGroups(groupsCtx, known.Topology, before.Groups, memory)
 	logs, logsErr := p.readLogs(ctx, before.Logs, memory)
 
-	offsets := &cluster.Offsets{Logs: logs, Groups: groups, GroupsComplete: groupsErr == nil, Unseen: unseenPartitions(known)}
+	offsets := &cluster.Offsets{Logs: logs, Groups: groups, GroupsComplete: groupsErr == nil, Unseen: unseenPartitions(known, listers)}
 	latest, _ := p.recall()
 	if latest.Topology.ClusterID != known.Topology.ClusterID {
 		return errNoMetadata
@@ -67,7 +65,7 @@ func (p *Poller) pollOffsets(ctx context.Context) error {
 // trackProgress works out lag in seconds. Look-ups that run out of time go on in the next poll.
 func (p *Poller) trackProgress(ctx context.Context, state cluster.State, before *cluster.Offsets) (err error) {
 	start := time.Now()
-	p.tracker.Advance(state, before, start, p.offsets.interval).Narrow(func(lookups []progress.Lookup) bool {
+	state.Offsets.UnknownWaits = p.tracker.Advance(state, before, start, p.offsets.interval).Narrow(func(lookups []progress.Lookup) bool {
 		queries, places := logQueries{}, map[int32][]*progress.Lookup{}
 		for i, lookup := range lookups {
 			leader := state.Topology.Partition(lookup.Topic, lookup.Partition).Leader
@@ -87,10 +85,10 @@ func (p *Poller) trackProgress(ctx context.Context, state cluster.State, before 
 	return err
 }
 
-func unseenPartitions(known cluster.State) (unseen []int32) {
+func unseenPartitions(known cluster.State, listers []int32) (unseen []int32) {
 	if topic := known.Topology.Topic(cluster.OffsetsTopic); topic != nil {
 		for i, partition := range topic.Partitions {
-			if partition.Offline() && (known.Offsets == nil || slices.Contains(known.Offsets.Unseen, int32(i))) {
+			if !slices.Contains(listers, partition.Leader) && (known.Offsets == nil || slices.Contains(known.Offsets.Unseen, int32(i))) {
 				unseen = append(unseen, int32(i))
 			}
 		}

@@ -39,6 +39,8 @@ type Poller struct {
 	allConfigsReadAt time.Time
 	// This belongs to the offsets source.
 	tracker progress.Tracker
+	// This belongs to the quorum source.
+	quorumAnswered bool
 
 	mu sync.Mutex
 	// known keeps the last reading of each part, however old.

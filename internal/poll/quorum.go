@@ -28,14 +28,11 @@ func (p *Poller) pollQuorum(ctx context.Context) error {
 		quorum, err = p.quorum.pool.Quorum(ctx, broker.Address)
 		return err
 	})
-	brokersAnswer := p.Snapshot().Source(cluster.SourceMetadata).OK()
-	p.publish(p.quorum, func(*cluster.State) {
-		if err != nil && p.knownQuorum != nil && !kafka.Denied(err) && !kafka.Unsupported(err) {
-			if quorum = p.knownQuorum; brokersAnswer {
-				quorum = &cluster.Quorum{}
-			}
-		}
-		p.knownQuorum = quorum
-	})
+	// Our own trouble in reaching a broker says nothing of the controllers.
+	lost := errors.Is(err, errNoController) || kafka.Refused(err) && !kafka.Denied(err) && !kafka.Unsupported(err)
+	if p.quorumAnswered = p.quorumAnswered || err == nil; lost && p.quorumAnswered {
+		quorum = &cluster.Quorum{}
+	}
+	p.publish(p.quorum, func(*cluster.State) { p.knownQuorum = quorum })
 	return err
 }

@@ -106,3 +106,10 @@ func (p *Poller) poll(ctx context.Context, s *source) {
 	p.mu.Unlock()
 	p.polled.raise()
 }
+
+// halfOf gives one step of a poll half of the time left, so that one slow broker cannot starve the next step.
+func halfOf(ctx context.Context) (context.Context, context.CancelFunc) {
+	deadline, _ := ctx.Deadline()
+	half := time.Until(deadline) / 2
+	return context.WithTimeoutCause(ctx, half, fmt.Errorf("no answer within %s", half.Round(100*time.Millisecond)))
+}

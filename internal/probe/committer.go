@@ -22,7 +22,7 @@ type committer struct {
 // coordinator is the broker that serves an offsets partition, or should.
 func coordinator(partition cluster.Partition) int32 {
 	if partition.Offline() {
-		return partition.Replicas[0]
+		return partition.Preferred()
 	}
 	return partition.Leader
 }

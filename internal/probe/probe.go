@@ -113,7 +113,7 @@ func tasks(topology *cluster.Topology) map[task]bool {
 		return wanted
 	}
 	for number, partition := range topic.Partitions {
-		if broker := partition.Replicas[0]; !covered[broker] {
+		if broker := partition.Preferred(); !covered[broker] {
 			covered[broker], wanted[task{broker: broker, partition: int32(number), topicID: topic.ID}] = true, true
 		}
 	}

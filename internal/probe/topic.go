@@ -23,7 +23,7 @@ func (p *Probe) provideTopic(ctx context.Context, topology *cluster.Topology) er
 	}
 	var assignment [][]int32
 	for i, broker := range live {
-		if !slices.ContainsFunc(existing, func(p cluster.Partition) bool { return p.Replicas[0] == broker.ID }) {
+		if !slices.ContainsFunc(existing, func(p cluster.Partition) bool { return p.Preferred() == broker.ID }) {
 			assignment = append(assignment, followedBy(slices.Concat(live[i:], live[:i]), replicas))
 		}
 	}

@@ -30,6 +30,7 @@ type world struct {
 	membership    uint64
 	last          cluster.State
 	lookups       int
+	blind         bool
 }
 
 func newWorld() *world {
@@ -42,7 +43,7 @@ func (w *world) produce(records int, at time.Time) {
 
 func (w *world) poll() *cluster.TopicCommits {
 	state := clustertest.State(1, 1, clustertest.Topic("t", clustertest.InSync(1)))
-	state.Offsets.Logs["t"] = cluster.TopicLogs{Partitions: []cluster.Log{{Start: w.start, End: int64(len(w.timestamps)), Current: true}}}
+	state.Offsets.Logs["t"] = cluster.TopicLogs{Partitions: []cluster.Log{{Start: w.start, End: int64(len(w.timestamps)), Current: !w.blind}}}
 	state.Offsets.Groups = []cluster.Group{clustertest.Group("g", "t", 0, w.commit)}
 	state.Offsets.Groups[0].Membership = w.membership
 	w.tracker.Advance(state, w.last.Offsets, w.now, interval).Narrow(func(lookups []Lookup) bool {
@@ -167,4 +168,39 @@ func TestOneChangeOfMembersIsForgotten(t *testing.T) {
 	assert.NotZero(t, w.last.Offsets.Groups[0].Unsettled)
 	w.idle(1)
 	assert.Zero(t, w.last.Offsets.Groups[0].Unsettled)
+}
+
+func TestASlowConsumerThatCommitsRarelyIsNotGaining(t *testing.T) {
+	w := newWorld()
+	w.poll()
+	for poll := range 400 {
+		if w.produce(10, w.now); poll%4 == 0 {
+			w.commit = int64(len(w.timestamps)) / 2
+		}
+		if position := w.idle(1); poll > 2*lowPolls {
+			require.Zero(t, position.Gaining, poll)
+		}
+	}
+}
+
+func TestAMarkerIsRecognisedAfterItsLogWasOutOfSight(t *testing.T) {
+	w := newWorld()
+	w.produce(2, w.now)
+	w.commit, w.blind = 1, true
+	w.idle(10)
+	w.blind = false
+	w.idle(10)
+	assert.Zero(t, w.stalled())
+}
+
+func TestAnOldBacklogOnTheMoveNeedsFewLookups(t *testing.T) {
+	w := newWorld()
+	for second := range 6 * 3600 {
+		w.produce(1, w.now.Add(time.Duration(second-6*3600)*time.Second))
+	}
+	for range 100 {
+		w.commit += 30
+		require.True(t, w.idle(1).WaitKnown)
+	}
+	assert.Less(t, w.lookups, 40)
 }

@@ -19,14 +19,16 @@ const (
 	movingPolls = 40
 	// One gain excuses a consumer that commits less often than we poll.
 	gainingPolls = 8
+	// Consumers commit at least this often, so each such period has a low.
+	lowPolls = 20
 	// A member that keeps missing its poll deadline, 5 minutes by default, leaves again within this.
 	unsettledPolls = 28
 )
 
 // Tracker holds the history of every partition that a group reads. Its zero value is ready.
 type Tracker struct {
-	topics map[string]*topicHistory
-	round  int
+	topics       map[string]*topicHistory
+	polls, round int
 }
 
 type topicHistory struct {
@@ -53,6 +55,7 @@ type position struct {
 // Advance compares a reading, not yet published, with the one before it, and fills in its progress.
 func (t *Tracker) Advance(state cluster.State, before *cluster.Offsets, now time.Time, interval time.Duration) *Poll {
 	poll := &Poll{Tracker: t, now: now.UnixMilli(), interval: interval.Milliseconds()}
+	t.polls++
 	earlier := t.topics
 	t.topics = make(map[string]*topicHistory, len(earlier))
 	oldGroups := before.Groups
@@ -141,7 +144,6 @@ func (p *Poll) follow(at position, group *cluster.Group, oldCommits []cluster.Co
 		still := seen && oldCommits[0].Offset == commit.Offset
 		if still {
 			*commit = oldCommits[0]
-			commit.Still = increment(commit.Still)
 		} else if moved = true; seen && commit.Offset < oldCommits[0].Offset {
 			at.RewoundAt = p.now / 1000
 		}
@@ -151,7 +153,11 @@ func (p *Poll) follow(at position, group *cluster.Group, oldCommits []cluster.Co
 		}
 		log, known := at.logs.Log(commit.Partition)
 		if !known {
+			commit.CaughtUp = commit.CaughtUp || !still // So that it is judged once the log is known.
 			continue
+		}
+		if still {
+			commit.Still = increment(commit.Still)
 		}
 		lag, _ := at.logs.Lag(at.TopicCommits, i)
 		if !still || commit.CaughtUp {

@@ -76,16 +76,24 @@ func (p *Poll) settle(at position) bool {
 	}
 	arrived := min(max(oldest.estimate, oldest.by-p.tolerance(oldest.by)), oldest.after+p.tolerance(oldest.by))
 	at.Waited, at.WaitKnown = time.Duration(max(0, p.now-arrived))*time.Millisecond, true
-	at.Gaining = max(at.before.Gaining, 1) - 1
-	if at.before.WaitKnown && at.Waited < at.before.Waited-time.Duration(p.interval)*time.Millisecond/2 {
+	// Between commits the wait grows, and at each it drops. Only a new low is a gain.
+	at.Gaining, at.Lows = max(at.before.Gaining, 1)-1, at.before.Lows
+	if !at.before.WaitKnown {
+		at.Lows = [2]time.Duration{at.Waited, at.Waited}
+	}
+	if at.Waited < min(at.Lows[0], at.Lows[1]) {
 		at.Gaining = gainingPolls
+	}
+	if at.Lows[0] = min(at.Lows[0], at.Waited); p.polls%lowPolls == 0 {
+		at.Lows = [2]time.Duration{at.Waited, at.Lows[0]}
 	}
 	return true
 }
 
 // Narrow finds the age of backlogs that are older than our own history, by
 // bisecting time. ask answers the look-ups in place, or returns false to give up.
-func (p *Poll) Narrow(ask func([]Lookup) bool) {
+// It returns how many waits are still unknown.
+func (p *Poll) Narrow(ask func([]Lookup) bool) int {
 	for round, budget := 0, lookupsPerPoll; round < roundsPerPoll && budget > 0 && len(p.vague) > 0; round++ {
 		lookups, asked := p.nextLookups(min(budget, lookupsPerRound))
 		carryOn := ask(lookups)
@@ -105,7 +113,7 @@ func (p *Poll) Narrow(ask func([]Lookup) bool) {
 			break
 		}
 	}
-	p.vague = slices.DeleteFunc(p.vague, p.settle) // Others' answers may have settled them.
+	return len(slices.DeleteFunc(p.vague, p.settle)) // Others' answers may have settled them.
 }
 
 // nextLookups returns a round's look-ups, and for how many positions they are.
@@ -150,6 +158,13 @@ func (l Lookup) learn() {
 	case l.At == dawn:
 		l.timeline.narrow(l.wanted, l.by, l.by) // Without timestamps, the wait counts from when we first saw it.
 	default:
+		// Everything before the record that was found is as old, which the consumer will need next.
+		end := l.timeline.marks[len(l.timeline.marks)-1].offset
+		if found && l.Offset < end {
+			l.timeline.narrow(l.Offset, l.Timestamp, l.Timestamp)
+			end = l.Offset
+		}
+		l.timeline.narrow(end-1, 0, l.At)
 		l.timeline.narrow(l.wanted, 0, l.At)
 	}
 }
