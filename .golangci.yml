@@ -9,12 +9,16 @@ linters:
   settings:
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    gocritic:
+      disabled-checks: [appendAssign] # Appending to a reused buffer under another name is meant.
     gosec:
       excludes:
         - G115 # Kafka's counts are 32-bit on the wire.
         - G304 # Reading the files that the user names is the job.
     testifylint:
-      disable: [float-compare] # Most metrics are exact counts.
+      disable:
+        - float-compare # Most metrics are exact counts.
+        - require-error # A table should report all of its failing rows.
     # The table in docs/architecture.md, enforced. Tests may import what they need.
     depguard:
       rules:
@@ -70,7 +74,9 @@ linters:
     rules:
       - path: (_test\.go|^test/)
         linters: [gosec]
-        text: "G(101|107|204|302|306|404|70[0-9]):" # Tests run programs, with made-up secrets and seeded chance.
+        text: "G(101|107|204|302|306|404|602|70[0-9]):" # Tests run programs, with made-up secrets and seeded chance.
+      - path: ^dashboards/
+        text: "SA1019:.*dashboardv2" # Every Grafana imports the classic format.
 
 formatters:
   enable: [gofmt, goimports]

@@ -31,7 +31,7 @@ func TestEveryShippedAlertIsComplete(t *testing.T) {
 			assert.Regexp(t, `(?s)^# `+rule.Alert+`\n.*## Meaning.*## Impact.*## Diagnosis.*## Fix`, string(runbook))
 			assert.NotEmpty(t, nextStep(rule.Alert))
 
-			assert.True(t, strings.Contains(string(tests), rule.Alert+" fires"), "it has no firing test")
+			assert.Positive(t, strings.Count(string(tests), rule.Alert+" fires"), "it has no firing test")
 			assert.True(t, strings.Contains(string(tests), rule.Alert+" is quiet") || rule.Labels["severity"] == None, "it has no quiet test")
 			for _, name := range rule.metrics {
 				metric, known := collector.Lookup(name)

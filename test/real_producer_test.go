@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -58,8 +59,13 @@ func TestRealAuditEqualsTheJavaClient(t *testing.T) {
 	for _, release := range append(oldReleases(), harness.Latest) {
 		java := strings.Split(harness.MustRun(t, release.Java(t, "", append([]string{"testdata/Construct.java"}, paths...)...)), "\n")
 		require.Len(t, java, len(paths)+1)
-		refused := 0
+		compared, refused := 0, 0
 		for i, path := range paths {
+			// Early clients overflow when they add up time-outs of 24 days, and then skip their own check.
+			if !release.AtLeast("2.8") && regexp.MustCompile(`(linger|request.timeout).ms=2147483647`).MatchString(harness.ReadFile(t, path)) {
+				continue
+			}
+			compared++
 			application, err := producer.Load([]string{path}, nil, os.LookupEnv)
 			require.NoError(t, err)
 			client := producer.NewClient(application.Values, producer.Version(release))
@@ -74,12 +80,13 @@ func TestRealAuditEqualsTheJavaClient(t *testing.T) {
 			}
 			require.Equal(t, java[i], strings.Join(values, " "), "%s with\n%s", release, harness.ReadFile(t, path))
 		}
-		t.Logf("kafka-clients %s: %d configurations agree, of which it refuses %d.", release, len(paths), refused)
+		t.Logf("kafka-clients %s: %d configurations agree, of which it refuses %d.", release, compared, refused)
+		assert.GreaterOrEqual(t, compared, 500)
 		assert.InDelta(t, 0.5, float64(refused)/float64(len(paths)), 0.35)
 	}
 }
 
-// The three faults come from killing brokers 3 and 4 at once, and restarting 3.
+// The three faults come from stopping broker 3 for a while, and killing 4.
 const (
 	underMinISR = iota
 	leaderKilled
@@ -122,16 +129,24 @@ func TestRealProbeAuditAndJavaAgree(t *testing.T) {
 	}
 
 	var lasted [3]time.Duration
-	start := time.Now()
-	k.Kill(3)
-	k.Kill(4)
-	require.NoError(t, os.WriteFile(signal, nil, 0o600))
+	// A record already appended when the ISR shrinks is not refused: it waits. So none may be under way.
+	for _, daemon := range daemons {
+		daemon.Signal(syscall.SIGSTOP)
+	}
+	k.Shutdown(3)
 	k.AwaitFenced(3)
+	start := time.Now()
+	k.Kill(4)
+	for _, daemon := range daemons {
+		daemon.Signal(syscall.SIGCONT)
+	}
+	require.NoError(t, os.WriteFile(signal, nil, 0o600))
+	k.AwaitFenced(4)
 	lasted[leaderKilled] = time.Since(start)
-	time.Sleep(14 * time.Second) // With the restart, the fault lasts about 20 s.
+	time.Sleep(18*time.Second - lasted[leaderKilled]) // With the restart, the fault lasts about 20 s.
 	k.Restart(3)
 	lasted[onlyReplicaAway] = time.Since(start)
-	lasted[underMinISR] = lasted[onlyReplicaAway] - lasted[leaderKilled]
+	lasted[underMinISR] = lasted[onlyReplicaAway]
 	t.Logf("The faults lasted %v.", lasted)
 	harness.Until(t, "Java has every result", func() bool { return strings.Count(java.Output(), "cell ") == 3*len(table) })
 
@@ -150,7 +165,7 @@ func TestRealProbeAuditAndJavaAgree(t *testing.T) {
 			unlucky := i == 0 && fared[2] == "NotLeaderOrFollowerException"
 			assert.Equal(t, succeeds, fared[2] == "OK" || unlucky, "Java with %s", cell)
 			if took, _ := strconv.ParseFloat(fared[1], 64); !succeeds && windows[fault].EndedBy == producer.Retries {
-				assert.InDelta(t, windows[fault].Seconds, took-lasted[leaderKilled].Seconds(), 4, "the window of %s", cell)
+				assert.InDelta(t, windows[fault].Seconds, took, 2, "the window of %s", cell)
 			}
 
 			broker := fmt.Sprintf(`broker="%d"`, faultLayout[fault][0])
@@ -188,6 +203,8 @@ func requireLossIsSeen(t *testing.T, k *harness.Kafka, others []*harness.Daemon)
 	// Broker 3 is still an eligible leader, which is elected as if it were in sync.
 	k.Kill(1)
 	k.Restart(3)
+	k.AwaitFenced(1)
+	k.Restart(1) // Later records can be read only once there are two in sync again.
 	daemon.AwaitFiring(t, "KafkaProbeRecordsLost")
 	assert.GreaterOrEqual(t, daemon.Scrape(t)[`kafka_probe_lost_records_total{broker="1"}`], 2.0)
 }

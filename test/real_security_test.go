@@ -182,7 +182,8 @@ func (s *secured) failuresAreExplained(t *testing.T) {
 	} {
 		result := harness.Run(t, harness.Command(env[1:], "check", "--bootstrap-server", env[0]))
 		assert.GreaterOrEqual(t, result.Code, 2, fix)
-		assert.Contains(t, result.Stdout+result.Stderr, fix)
+		_, reason, _ := strings.Cut(result.Stdout, "Could not tell:")
+		assert.Contains(t, reason+result.Stderr, fix)
 		assert.NotContains(t, result.Stdout+result.Stderr, "s3cret")
 	}
 	refused := hastyDaemon(t, s.sasl, s.login("PLAIN", "trusted", marker+"-wrong")...)

@@ -15,6 +15,7 @@ const givesVerdict = "verdict"
 
 func (v verdict) Error() string { return [...]string{"healthy", "warning", "critical", "unknown"}[v] }
 
+//nolint:unparam // The interface asks for an error.
 func (v verdict) MarshalText() ([]byte, error) { return []byte(v.Error()), nil }
 
 // judge ranks certain harm above doubt, and doubt above warnings.

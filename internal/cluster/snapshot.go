@@ -102,5 +102,5 @@ func (s *Snapshot) AnyBroker() (Broker, bool) {
 	if answering := slices.DeleteFunc(slices.Clone(brokers), func(b Broker) bool { return !s.Reachable[b.ID] }); len(answering) > 0 {
 		brokers = answering
 	}
-	return brokers[rand.IntN(len(brokers))], true
+	return brokers[rand.IntN(len(brokers))], true //nolint:gosec // It only spreads load.
 }

@@ -57,17 +57,25 @@ func (c *Client) connect(ctx context.Context, address string) (*conn, error) {
 	opened := &conn{Broker: sarama.NewBroker(address), socket: socket, authenticated: c.security.SASL != nil, openedAt: time.Now()}
 	if err = opened.Open(config); err == nil {
 		c.count("ApiVersions") // Open sends one, and keeps the answer to itself.
+		err = opened.within(ctx, (*conn).awaitOpen)
+	}
+	diagnose := c.diagnoseGreeting
+	if err == nil {
 		c.count("ApiVersions")
-		err = opened.within(ctx, (*conn).learnVersions)
+		err, diagnose = opened.within(ctx, (*conn).learnVersions), c.diagnoseSecondRequest
 	}
-	if err != nil {
-		opened.close()
-		if ctx.Err() != nil {
-			return nil, err
-		}
-		return nil, c.diagnoseGreeting(err)
+	if err == nil {
+		return opened, nil
 	}
-	return opened, nil
+	if opened.close(); ctx.Err() != nil {
+		return nil, err
+	}
+	return nil, diagnose(err)
+}
+
+func (c *conn) awaitOpen() error {
+	_, err := c.Connected()
+	return err
 }
 
 // dial does TLS itself, so that requests which sarama lacks can share the socket.

@@ -72,12 +72,12 @@ func (c *Client) diagnoseGreeting(err error) error {
 	}
 }
 
-// diagnoseFirstUse explains the first real request failing. Kafka answers ApiVersions to anyone.
-func (c *Client) diagnoseFirstUse(err error) error {
+// diagnoseSecondRequest explains a failure after the greeting. Kafka answers one ApiVersions to anyone.
+func (c *Client) diagnoseSecondRequest(err error) error {
 	if hungUp(err) && c.security.SASL == nil {
 		return explain("the broker hung up", err, "this listener may require SASL: see LOOKOUT_SASL_MECHANISM")
 	}
-	return err
+	return c.diagnoseGreeting(err) // Open does not report every failure.
 }
 
 // missingRight names the ACL behind a denial.

@@ -55,6 +55,7 @@ func (p *Pool) OffsetsAt(ctx context.Context, address string, queries []LogQuery
 }
 
 func (p *Pool) listOffsets(ctx context.Context, address string, queries []LogQuery, questions ...offsetQuestion) {
+	// Each query carries its own error.
 	_ = inLanes(slices.Chunk(queries, partitionsPerOffsetRequest), func(chunk []LogQuery) error {
 		for _, question := range questions {
 			reply, err := ask(ctx, p, address, "ListOffsets", (*conn).GetAvailableOffsets, question.request(chunk))
@@ -66,7 +67,7 @@ func (p *Pool) listOffsets(ctx context.Context, address string, queries []LogQue
 				}
 			}
 			if err != nil {
-				break
+				return err
 			}
 		}
 		return nil

@@ -65,7 +65,6 @@ func (p *Pool) exchange(ctx context.Context, c *conn, address, api string, excha
 		if c, err = p.client.connect(ctx, address); err != nil {
 			return err
 		}
-		defer func() { err = p.client.diagnoseFirstUse(err) }()
 	}
 	err = c.within(ctx, exchange)
 	if !Unsupported(err) { // Such a request is never sent, and harms no connection.

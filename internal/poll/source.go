@@ -2,6 +2,7 @@ package poll
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -96,7 +97,9 @@ func (p *Poller) poll(ctx context.Context, s *source) {
 	if unsupported {
 		err = nil
 	}
-	s.log.Record(err)
+	if !errors.Is(err, errNoMetadata) { // The metadata source has said so.
+		s.log.Record(err)
+	}
 
 	p.mu.Lock()
 	s.status.Tried, s.status.Unsupported, s.status.Err, s.status.Duration = true, unsupported, err, time.Since(start)

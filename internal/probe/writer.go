@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -91,7 +92,7 @@ func (w *writer) deliver(ctx context.Context, r record) (d delivery) {
 		pause(ctx, w.Policy.Backoff(d.retries))
 		d.retries++
 	}
-	d.err = errors.Join(errExpired, d.err)
+	d.err = fmt.Errorf("%w: %w", errExpired, cmp.Or(d.err, ctx.Err()))
 	return d
 }
 

@@ -35,9 +35,10 @@ const (
 
 var (
 	// Spring ignores case, dashes and underscores in its own names, but not in the map keys after them.
-	springMapKey = regexp.MustCompile(`^([^.\[]+\.[^.\[]+(?:\.[^.\[]+)?\.(?i:properties))(?:\.?\[(.+)]|\.(.+))$`)
-	springPrefix = regexp.MustCompile(`^(springkafka(producer)?(properties)?)?`)
-	springNames  = map[string]string{
+	springMapKey  = regexp.MustCompile(`^([^.\[]+\.[^.\[]+(?:\.[^.\[]+)?\.(?i:properties))(?:\.?\[(.+)]|\.(.+))$`)
+	springPrefix  = regexp.MustCompile(`^(springkafka(producer)?(properties)?)?`)
+	springSection = regexp.MustCompile(`^spring\.kafka(\.producer)?(\.properties)?$`)
+	springNames   = map[string]string{
 		"spring.kafka.producer.acks": Acks, "spring.kafka.producer.retries": Retries, "spring.kafka.producer.transactionidprefix": TransactionalID,
 	}
 	relax = strings.NewReplacer("-", "", "_", "")
@@ -132,6 +133,8 @@ func (a *Application) explainIgnored(e entry, spring bool) {
 			name = "spring.kafka.producer.properties." + name
 		}
 		a.find(Warning, "no-effect", "%s has no effect: the client sees this setting only as %s, in exactly that spelling and case.", e.origin(), name)
+	case spring && e.Value != "" && springSection.MatchString(relaxed(e.Key)):
+		a.find(Warning, "no-effect", "%s holds text where Spring expects keys. Check the colon, and that a plain space follows it.", e.origin())
 	case spring && relaxed(e.Key) == "spring.config.import":
 		a.find(Note, "not-read", "%s imports more configuration, which is not followed. Name those files too.", e.origin())
 	}

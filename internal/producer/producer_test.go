@@ -127,6 +127,7 @@ func TestAKeyThatTheClientNeverSeesIsCalledOut(t *testing.T) {
 	for name, text := range map[string]string{
 		"application.properties": "spring.kafka.producer.delivery-timeout-ms=1", "producer.properties": "ACKS=1",
 		"application.yml": "spring.kafka.producer.properties.LINGER_MS: 1", "other.properties": "//acks=1",
+		"other.yml": "spring.kafka.properties:\n  linger.ms:\u00a05",
 	} {
 		assert.Contains(t, audit(t, write(t, name, text)).codes(), "no-effect", text)
 	}

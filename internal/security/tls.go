@@ -76,7 +76,7 @@ func (t *TLS) load() (*tls.Config, error) {
 		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return &identity, nil }
 	}
 	if !t.VerifyHostname {
-		config.InsecureSkipVerify = true //nolint:gosec // The chain is still verified, as in Java.
+		config.InsecureSkipVerify = true // The chain is still verified, as in Java.
 		config.VerifyConnection = func(state tls.ConnectionState) error {
 			_, err := state.PeerCertificates[0].Verify(x509.VerifyOptions{Roots: config.RootCAs, Intermediates: pool(state.PeerCertificates[1:])})
 			return err

@@ -20,6 +20,9 @@ import (
 // The simulator runs in this process and the daemon in its own, at twice its usual pace.
 const quickCycle = cycle / 2
 
+// Enough to cover the failover.
+const frozenCycles = 3
+
 type shape struct {
 	name                                       string
 	brokers, topics, partitionsOfTopic, groups int
@@ -91,9 +94,9 @@ func measureShape(b *testing.B, s shape) {
 
 	sim.Freeze(2)
 	cpu = cpuTime(b, daemon.PID())
-	times, _ = cycles(b, url, measuredCycles, quickCycle)
+	times, _ = cycles(b, url, frozenCycles, quickCycle)
 	b.ReportMetric(milliseconds(median(times)), "frozen-scrape-ms")
-	b.ReportMetric(milliseconds(cpuTime(b, daemon.PID())-cpu)/measuredCycles, "frozen-cpu-ms/cycle")
+	b.ReportMetric(milliseconds(cpuTime(b, daemon.PID())-cpu)/frozenCycles, "frozen-cpu-ms/cycle")
 	sim.Restart(2)
 	daemon.Kill()
 

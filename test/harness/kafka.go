@@ -103,15 +103,16 @@ func StartKafka(t testing.TB, options KafkaOptions) *Kafka {
 func (k *Kafka) configure(id int32) string {
 	address, controller, dir := k.nodes[id].address, k.nodes[controllerID].address, k.t.TempDir()
 	var lines []string
-	if k.Release.AtLeast("3.0") {
+	switch {
+	case k.Release.AtLeast("3.0"):
 		lines = []string{
 			fmt.Sprint("node.id=", id), fmt.Sprintf("controller.quorum.voters=%d@%s", controllerID, controller), "process.roles=broker",
 			"controller.listener.names=CONTROLLER", "listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT",
 		}
-	} else if id == controllerID {
+	case id == controllerID:
 		return fmt.Sprintf("dataDir=%s\nclientPortAddress=127.0.0.1\nclientPort=%s\nadmin.enableServer=false\ntickTime=1000\nforceSync=no\n",
 			dir, strings.TrimPrefix(address, "127.0.0.1:"))
-	} else {
+	default:
 		lines = []string{fmt.Sprint("broker.id=", id), "zookeeper.connect=" + controller, "zookeeper.connection.timeout.ms=60000"}
 	}
 	lines = append(lines, "log.dirs="+dir, "listeners=PLAINTEXT://"+address, nodeSettings, k.options.Settings)

@@ -22,6 +22,9 @@ import (
 // Patience bounds every wait. It is generous, as nothing waits for it to pass.
 const Patience = 100 * time.Second
 
+// Enough to download and build from nothing.
+const commandLimit = 5 * time.Minute
+
 // Process is a running program.
 type Process struct {
 	cmd    *exec.Cmd
@@ -172,8 +175,9 @@ func Run(t testing.TB, cmd *exec.Cmd) Result {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	err := cmd.Run()
-	require.NotNil(t, cmd.ProcessState, "%v", err)
+	require.NoError(t, cmd.Start(), "`make test` installs the programs that are missing")
+	defer time.AfterFunc(commandLimit, func() { _ = cmd.Process.Kill() }).Stop()
+	_ = cmd.Wait() // The exit code says it.
 	return Result{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
 }
 

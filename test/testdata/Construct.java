@@ -1,7 +1,5 @@
 import java.io.FileInputStream;
-import java.time.Duration;
 import java.util.Properties;
-import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
@@ -29,11 +27,7 @@ public class Construct {
             System.out.printf("acks=%s retries=%s retry.backoff.ms=%s linger.ms=%s request.timeout.ms=%s delivery.timeout.ms=%s enable.idempotence=%s%n",
                 field(sender, "acks").toString().replace("-1", "all"), field(sender, "retries"), backoff, field(accumulator, "lingerMs"),
                 field(sender, "requestTimeoutMs"), field(accumulator, "deliveryTimeoutMs"), field(producer, "transactionManager") != null);
-            try {
-                KafkaProducer.class.getMethod("close", Duration.class).invoke(producer, Duration.ZERO);
-            } catch (NoSuchMethodException before22) {
-                KafkaProducer.class.getMethod("close", long.class, TimeUnit.class).invoke(producer, 0L, TimeUnit.SECONDS);
-            }
+            new Thread(producer::close).start(); // It can take a request time-out.
         }
         System.exit(0);
     }
