@@ -2,6 +2,7 @@ package alerts
 
 import (
 	"cmp"
+	"context"
 	"time"
 
 	"github.com/prometheus/common/model"
@@ -18,18 +19,29 @@ const (
 
 // Alert is one instance of a rule.
 type Alert struct {
-	Labels      labels.Labels
-	Annotations map[string]string
+	Labels labels.Labels
 	// ActiveAt is when its condition began to hold. FiredAt is zero while it is
 	// pending, and ResolvedAt until it is over.
 	ActiveAt, FiredAt, ResolvedAt time.Time
 
 	// lapsedAt is when the condition stopped holding, while keep_firing_for runs.
 	lapsedAt time.Time
-	// The annotations were made from these.
-	rule  *rule
-	value float64
+	// Templates are slow, an outage can raise an alert for every group, and few are
+	// ever shown. So the annotations are kept as source, unless they had to be fixed.
+	source source
+	fixed  map[string]string
 }
+
+// Annotations returns its texts.
+func (a Alert) Annotations() map[string]string {
+	if a.source.rule == nil {
+		return a.fixed
+	}
+	return a.source.annotations(context.Background(), nil)
+}
+
+// key identifies it among all alerts.
+func (a Alert) key() string { return string(a.Labels.Bytes(nil)) }
 
 // Name returns the alert's name.
 func (a Alert) Name() string { return a.Labels.Get(model.AlertNameLabel) }

@@ -51,7 +51,7 @@ func (a alertmanager) post(ctx context.Context, alerts []Alert) (err error) {
 	for batch := range slices.Chunk(alerts, alertsPerRequest) {
 		body := make([]wireAlert, len(batch))
 		for i, alert := range batch {
-			body[i] = wireAlert{alert.Labels, alert.Annotations, alert.FiredAt, alert.ResolvedAt, a.generatorURL}
+			body[i] = wireAlert{alert.Labels, alert.Annotations(), alert.FiredAt, alert.ResolvedAt, a.generatorURL}
 			if alert.Firing() {
 				body[i].EndsAt = time.Now().Add(alertLifetime)
 			}
@@ -83,7 +83,7 @@ func (a alertmanager) active(ctx context.Context, target labels.Labels) ([]Alert
 		ours := alert.EndsAt.After(time.Now())
 		target.Range(func(label labels.Label) { ours = ours && alert.Labels.Get(label.Name) == label.Value })
 		if ours {
-			alerts = append(alerts, Alert{Labels: alert.Labels, Annotations: alert.Annotations, ActiveAt: alert.StartsAt, FiredAt: alert.StartsAt})
+			alerts = append(alerts, Alert{Labels: alert.Labels, fixed: alert.Annotations, ActiveAt: alert.StartsAt, FiredAt: alert.StartsAt})
 		}
 	}
 	return alerts, nil

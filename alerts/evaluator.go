@@ -7,14 +7,12 @@ import (
 	"maps"
 	"net/url"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/promql"
 	"github.com/prometheus/prometheus/promql/parser"
-	"github.com/prometheus/prometheus/template"
 
 	"example.com/kafka-lookout/collector"
 )
@@ -22,25 +20,21 @@ import (
 // A resolution is kept this long, to be sent again.
 const resolvedRetention = 5 * time.Minute
 
-// The variables that Prometheus gives to alert templates.
-const templatePreamble = "{{$labels := .Labels}}{{$externalLabels := .ExternalLabels}}{{$externalURL := .ExternalURL}}{{$value := .Value}}"
-
 // Evaluator follows alerts through pending, firing and resolved. It is not safe for concurrent use.
 type Evaluator struct {
 	// Rules may be replaced between evaluations. An alert is known by its
 	// labels, so it keeps its state if the new rules produce it too.
 	Rules *Rules
 
-	engine      *promql.Engine
-	target      labels.Labels
-	externalURL *url.URL
-	alerts      map[string]*Alert
+	engine *promql.Engine
+	origin
+	alerts map[string]*Alert
 }
 
 // NewEvaluator returns an evaluator that adds the target labels to every series and alert.
 func NewEvaluator(rules *Rules, target map[string]string, externalURL *url.URL) *Evaluator {
 	engine := promql.NewEngine(promql.EngineOpts{MaxSamples: 50_000_000, Timeout: time.Minute, Parser: parser.NewParser(parser.Options{})})
-	return &Evaluator{Rules: rules, engine: engine, target: labels.FromMap(target), externalURL: externalURL, alerts: map[string]*Alert{}}
+	return &Evaluator{Rules: rules, engine: engine, origin: origin{labels.FromMap(target), externalURL}, alerts: map[string]*Alert{}}
 }
 
 // Evaluate runs every rule once. The alerts of a rule that fails stay as they are.
@@ -85,7 +79,7 @@ func (e *Evaluator) Alerts() []Alert {
 // need not wait out their `for` again.
 func (e *Evaluator) Restore(firing []Alert) {
 	for _, restored := range firing {
-		key := restored.Labels.String()
+		key := restored.key()
 		if known := e.alerts[key]; known == nil {
 			e.alerts[key] = &restored
 		} else if known.FiredAt.IsZero() {
@@ -96,15 +90,18 @@ func (e *Evaluator) Restore(firing []Alert) {
 
 // hold notes that an alert's condition holds.
 func (e *Evaluator) hold(ctx context.Context, data *instant, rule *rule, sample promql.Sample) *Alert {
-	expand := func(text string) string { return e.expand(ctx, data, rule, sample, text) }
+	from := source{&e.origin, rule, sample.Metric, sample.F, model.TimeFromUnixNano(data.at.UnixNano())}
+	query := func(ctx context.Context, expression string, _ time.Time) (promql.Vector, error) {
+		return e.query(ctx, data, expression)
+	}
 	builder := labels.NewBuilder(e.target)
 	sample.Metric.Range(func(label labels.Label) { builder.Set(label.Name, label.Value) })
 	for name, text := range rule.Labels {
-		builder.Set(name, expand(text))
+		builder.Set(name, from.expand(ctx, text, query))
 	}
 	alertLabels := builder.Del(model.MetricNameLabel).Set(model.AlertNameLabel, rule.Alert).Labels()
 
-	key := alertLabels.String()
+	key := Alert{Labels: alertLabels}.key()
 	alert := e.alerts[key]
 	if alert == nil || !alert.ResolvedAt.IsZero() {
 		alert = &Alert{Labels: alertLabels, ActiveAt: data.at}
@@ -114,12 +111,8 @@ func (e *Evaluator) hold(ctx context.Context, data *instant, rule *rule, sample 
 	if alert.FiredAt.IsZero() && data.at.Sub(alert.ActiveAt) >= time.Duration(rule.For) {
 		alert.FiredAt = data.at
 	}
-	// Templates are slow, and an outage can raise an alert for every topic.
-	if alert.rule != rule || alert.value != sample.F || rule.queries {
-		alert.rule, alert.value, alert.Annotations = rule, sample.F, map[string]string{}
-		for name, text := range rule.Annotations {
-			alert.Annotations[name] = expand(text)
-		}
+	if alert.source = from; rule.queries {
+		alert.source, alert.fixed = source{}, from.annotations(ctx, query)
 	}
 	return alert
 }
@@ -172,21 +165,3 @@ func (e *Evaluator) query(ctx context.Context, data *instant, expression string)
 	}
 	return result.Vector()
 }
-
-func (e *Evaluator) expand(ctx context.Context, data *instant, rule *rule, sample promql.Sample, text string) string {
-	if !isTemplate(text) {
-		return text
-	}
-	query := func(ctx context.Context, expression string, _ time.Time) (promql.Vector, error) {
-		return e.query(ctx, data, expression)
-	}
-	variables := template.AlertTemplateData(sample.Metric.Map(), e.target.Map(), e.externalURL.String(), sample)
-	expanded, err := template.NewTemplateExpander(ctx, templatePreamble+text, rule.Alert, variables,
-		model.TimeFromUnixNano(data.at.UnixNano()), query, e.externalURL, nil).Expand()
-	if err != nil {
-		return fmt.Sprintf("<error expanding template: %s>", err) // A broken text must not lose the alert.
-	}
-	return expanded
-}
-
-func isTemplate(text string) bool { return strings.Contains(text, "{{") }

@@ -40,12 +40,13 @@ func Findings(alerts []Alert, keep func(Alert) bool, limit int) []Finding {
 		if n := len(findings); n == 0 || findings[n-1].Alert != alert.Name() || findings[n-1].Severity != alert.Severity() {
 			findings = append(findings, Finding{
 				Alert: alert.Name(), Severity: alert.Severity(), Class: alert.Labels.Get("class"),
-				NextStep: nextStep(alert.Name()), Runbook: alert.Annotations["runbook_url"],
+				NextStep: nextStep(alert.Name()), Runbook: alert.Annotations()["runbook_url"],
 			})
 		}
 		finding := &findings[len(findings)-1]
 		if finding.Count++; len(finding.Hits) < limit {
-			finding.Hits = append(finding.Hits, Hit{alert.Labels.Map(), alert.Annotations["summary"], alert.Annotations["description"], alert.ActiveAt})
+			texts := alert.Annotations()
+			finding.Hits = append(finding.Hits, Hit{alert.Labels.Map(), texts["summary"], texts["description"], alert.ActiveAt})
 		}
 	}
 	return findings

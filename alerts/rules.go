@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
-	"regexp"
 	"slices"
 	"time"
 
@@ -20,8 +19,6 @@ import (
 
 const defaultInterval = 15 * time.Second
 
-var readsMoreThanItsSample = regexp.MustCompile(`(?s){{.*\b(query|now)\b`)
-
 // Rules is a rule file that the daemon can evaluate.
 type Rules struct {
 	// Interval is the shortest among the file's groups.
@@ -34,7 +31,7 @@ type rule struct {
 	limit int
 	// metrics names what the expression reads.
 	metrics []string
-	// queries is set if an annotation may change while the value does not.
+	// queries is set if an annotation reads other metrics, so it must be expanded along with the rule.
 	queries bool
 }
 
@@ -71,7 +68,7 @@ func Parse(content []byte) (*Rules, error) {
 			maps.Copy(merged, group.Labels)
 			maps.Copy(merged, definition.Labels)
 			definition.Labels, definition.Expr = merged, expression
-			queries := slices.ContainsFunc(slices.Collect(maps.Values(definition.Annotations)), readsMoreThanItsSample.MatchString)
+			queries := slices.ContainsFunc(slices.Collect(maps.Values(definition.Annotations)), callsQuery.MatchString)
 			parsed.rules = append(parsed.rules, &rule{definition, group.Limit, metrics, queries})
 		}
 	}

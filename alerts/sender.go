@@ -71,7 +71,7 @@ func (s *sender) push(ctx context.Context) (tried bool, err error) {
 		if alert.FiredAt.IsZero() {
 			return true
 		}
-		key := alert.Labels.String()
+		key := alert.key()
 		state[key] = alert.Firing()
 		wasFiring, sent := s.delivered[key]
 		return !resend && sent && wasFiring == alert.Firing()

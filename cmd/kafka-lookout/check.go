@@ -51,7 +51,7 @@ Exit 0 safe, 2 not safe, 3 could not tell.`,
 				if loss.given() {
 					return newGateReport(s.Once(ctx, risk.GateSources()...), loss)
 				}
-				return newHealthReport(ctx, s, rules), nil
+				return newHealthReport(ctx, s, rules, flags.output), nil
 			})
 			if err != nil {
 				return err

@@ -27,7 +27,7 @@ type healthReport struct {
 	size string
 }
 
-func newHealthReport(ctx context.Context, s *session, rules *alerts.Rules) *healthReport {
+func newHealthReport(ctx context.Context, s *session, rules *alerts.Rules, output outputFormat) *healthReport {
 	snapshot := s.Once(ctx)
 	view := newCollector(s.settings, func() *cluster.Snapshot { return snapshot }, prometheus.NewRegistry()).View()
 	evaluator := alerts.NewEvaluator(rules.ForOnePoll(), alertLabels(s.settings), s.process.PublicURL())
@@ -38,7 +38,11 @@ func newHealthReport(ctx context.Context, s *session, rules *alerts.Rules) *heal
 	if err := evaluator.Evaluate(ctx, view, time.Now()); err != nil {
 		r.Unknown = append(r.Unknown, err.Error())
 	}
-	r.Findings = alerts.Findings(evaluator.Alerts(), func(alerts.Alert) bool { return true }, math.MaxInt)
+	limit := hitsPrinted
+	if output == "json" {
+		limit = math.MaxInt
+	}
+	r.Findings = alerts.Findings(evaluator.Alerts(), func(alerts.Alert) bool { return true }, limit)
 	if snapshot.Topology == nil {
 		r.Verdict, r.size = unknown, "the cluster cannot be reached"
 		return r
@@ -59,7 +63,7 @@ func (r *healthReport) print(out *terminal) {
 	for _, finding := range r.Findings {
 		out.linef("")
 		out.linef("[%s] %s", finding.Severity, finding.Alert)
-		hits := make([]string, len(finding.Hits))
+		hits := make([]string, finding.Count) // Those left empty are only counted.
 		for i, hit := range finding.Hits {
 			hits[i] = cmp.Or(hit.Description, hit.Summary, fmt.Sprint(hit.Labels))
 		}
