@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -21,7 +22,11 @@ import (
 	"example.com/kafka-lookout/internal/web"
 )
 
-const shutdownGrace = 2 * time.Second
+const (
+	shutdownGrace = 2 * time.Second
+	// The heap is mostly one snapshot, so collecting sooner saves much memory for little CPU.
+	gcPercent = 50
+)
 
 func newServeCommand(name string) *cobra.Command {
 	return &cobra.Command{
@@ -84,6 +89,9 @@ func newDaemon(settings config.Config, loadRules ruleLoader, logger *slog.Logger
 }
 
 func (d *daemon) run(ctx context.Context) error {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	hangUps := make(chan os.Signal, 1)
 	signal.Notify(hangUps, syscall.SIGHUP)
 	defer signal.Stop(hangUps)
