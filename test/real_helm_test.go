@@ -34,9 +34,9 @@ type serviceMonitorSpec struct {
 	JobLabel  string
 	Selector  metav1.LabelSelector
 	Endpoints []struct {
-		Port, Interval string
-		Params         map[string][]string
-		Relabelings    []struct{ Action, TargetLabel, Replacement string }
+		Port, Interval, Scheme string
+		Params                 map[string][]string
+		Relabelings            []struct{ Action, TargetLabel, Replacement string }
 	}
 }
 
@@ -70,7 +70,8 @@ func decode[T any](t *testing.T, rendered harness.Result, kind string) (object T
 func TestRealHelmChart(t *testing.T) {
 	assert.Contains(t, helm(t, "{}").Stderr, "Set brokers")
 	assert.Contains(t, helm(t, "{brokers: 'a:1', env: {LOOKOUT_ALERTMANAGER_URLS: x}, prometheusRule: {enabled: true}}").Stderr, "Choose one sender")
-	single := decode[resource[serviceMonitorSpec]](t, helm(t, "{brokers: 'a:1', serviceMonitor: {enabled: true}}"), "ServiceMonitor")
+	single := decode[resource[serviceMonitorSpec]](t, helm(t, "{brokers: 'a:1', serviceMonitor: {enabled: true, endpoint: {scheme: https}}}"), "ServiceMonitor")
+	assert.Equal(t, "https", single.Spec.Endpoints[0].Scheme)
 	assert.Equal(t, "main", single.Spec.Endpoints[0].Relabelings[0].Replacement)
 
 	rendered := helm(t, `{replicas: 2, clusters: {prod: "a:1,b:1", eu-dr: "c:1"}, env: {LOOKOUT_EXTERNAL_URL: "https://example.com/", LOOKOUT_PROBE_ENABLED: true},

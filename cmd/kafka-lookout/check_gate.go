@@ -49,6 +49,7 @@ type gateReport struct {
 	Brokers      []int32            `json:"without_brokers"`
 	Topics       []risk.TopicImpact `json:"topics"`
 	HaltedGroups []string           `json:"halted_groups"`
+	StopsQuorum  bool               `json:"stops_quorum"`
 	Broken       []string           `json:"already_broken_topics"`
 	Unknown      []string           `json:"unknown"`
 }
@@ -67,7 +68,7 @@ func newGateReport(snapshot *cluster.Snapshot, loss lossFlags) (judgement, error
 	}
 	gate := risk.Judge(snapshot, r.Brokers)
 	r.Verdict = judge(gate.Unsafe(), len(gate.Doubts) > 0, false)
-	r.Safe, r.Unknown = r.Verdict == healthy, gate.Doubts
+	r.Safe, r.StopsQuorum, r.Unknown = r.Verdict == healthy, gate.StopsQuorum, gate.Doubts
 	r.Topics, r.Broken = append(r.Topics, gate.Impact.Topics...), append(r.Broken, gate.Broken...)
 	for _, group := range gate.Impact.HaltedGroups {
 		r.HaltedGroups = append(r.HaltedGroups, cluster.Label(group))
@@ -84,6 +85,8 @@ func (r *gateReport) headline() string {
 		return "SAFE: " + loss + " would take no partition offline, stop no writes and halt no group"
 	case r.Verdict == unknown:
 		return "UNKNOWN: " + r.Unknown[0]
+	case r.StopsQuorum:
+		return "NOT SAFE: " + loss + " would leave too few controllers for a quorum"
 	case len(r.Topics) == 0:
 		return "NOT SAFE: partitions are already offline or under min ISR in " + plural(len(r.Broken), "topic")
 	default:
@@ -108,7 +111,7 @@ func (r *gateReport) print(out *terminal) {
 		}
 	}
 	printUnknown(out, r.Unknown)
-	if r.Verdict == critical {
+	if r.Verdict == critical && !r.StopsQuorum {
 		out.linef("")
 		out.linef("Next: if replicas are catching up, wait with --wait. If there are too few, add some with `kafka-lookout plan`.")
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"example.com/kafka-lookout/internal/config"
@@ -28,8 +29,12 @@ func newRepair(plan *risk.Plan, settings config.Cluster, throttle int64) *repair
 		}
 	}
 	connection := "--bootstrap-server " + shellQuote(settings.Brokers.String())
-	forElection := connection
-	if path := settings.ClientProperties; path != "" {
+	forElection, rights := connection, ""
+	if path := settings.ClientProperties; path != "" || settings.TLS != (config.TLS{}) || settings.SASL.Mechanism != "" {
+		if path, _ = filepath.Abs(path); settings.ClientProperties == "" {
+			path = "admin.properties"
+		}
+		rights = " They log in with " + path + ", which needs Alter and AlterConfigs: more than the monitor has."
 		connection, forElection = connection+" --command-config "+shellQuote(path), connection+" --admin.config "+shellQuote(path)
 	}
 	reassign := func(file, action string) string {
@@ -51,13 +56,13 @@ func newRepair(plan *risk.Plan, settings config.Cluster, throttle int64) *repair
 	}
 
 	return &repair{
-		Summary: fmt.Sprintf("This changes %s, and copies %s, for a replication factor of %d. Save standard output as plan.json, then:",
-			plural(len(plan.Moves), "partition"), plural(plan.NewReplicas, "new replica"), plan.ReplicationFactor),
+		Summary: fmt.Sprintf("This changes %s, and copies %s, for a replication factor of %d. Save standard output as plan.json in an empty directory, and run these there.%s",
+			plural(len(plan.Moves), "partition"), plural(plan.NewReplicas, "new replica"), plan.ReplicationFactor, rights),
 		Steps: withCommands(
 			step{"Lower min ISR. It counts in full once replicas are added, so writes and commits would fail until the copy is done.", lower},
 			step{"Start the copy, and keep the old assignment. The throttle must be above the topics' write rate.", []string{
-				reassign("plan.json", fmt.Sprintf("--execute --throttle %d > execute.log", throttle)),
-				"grep -m 1 '^{' execute.log > rollback.json || cat execute.log",
+				reassign("plan.json", fmt.Sprintf("--execute --throttle %d | tee execute.log", throttle)),
+				"[ -s rollback.json ] || grep -m 1 '^{' execute.log > rollback.json",
 			}},
 			step{"Repeat this until every partition is completed. That is what removes the throttle.", []string{reassign("plan.json", "--verify")}},
 			step{"Elect the preferred leaders.", []string{

@@ -50,7 +50,7 @@ func relaxed(key string) string { return relax.Replace(strings.ToLower(key)) }
 // are resolved from the environment, as they will be where it runs.
 func Load(paths, profiles []string, environment func(string) (string, bool)) (*Application, error) {
 	a := &Application{Values: map[string]Value{}}
-	documents, err := a.activeDocuments(paths, profiles)
+	documents, err := a.activeDocuments(paths, profiles, environment)
 	if err != nil {
 		return nil, err
 	}

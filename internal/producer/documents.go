@@ -24,10 +24,14 @@ type document struct {
 }
 
 // list returns the items of a key that is written with commas, or as a YAML list.
-func (d document) list(key string) (items []string) {
+func (d document) list(key string) []string {
+	return d.resolvedList(key, func(text string) string { return text })
+}
+
+func (d document) resolvedList(key string, resolve func(string) string) (items []string) {
 	for _, e := range d.entries {
 		if name, _, _ := strings.Cut(relaxed(e.Key), "["); name == key {
-			for item := range strings.SplitSeq(e.Value, ",") {
+			for item := range strings.SplitSeq(resolve(e.Value), ",") {
 				if item = strings.TrimSpace(item); item != "" {
 					items = append(items, item)
 				}
@@ -43,12 +47,12 @@ func (d document) conditions() []string {
 }
 
 // activeDocuments returns the documents that apply, weakest first.
-func (a *Application) activeDocuments(paths, profiles []string) ([]document, error) {
+func (a *Application) activeDocuments(paths, profiles []string, environment func(string) (string, bool)) ([]document, error) {
 	documents, err := readFiles(paths)
 	if err != nil {
 		return nil, err
 	}
-	profiles = activeProfiles(documents, profiles)
+	profiles = activeProfiles(documents, profiles, environment)
 	siblings, err := readFiles(profileFiles(paths, profiles))
 	if err != nil {
 		return nil, err

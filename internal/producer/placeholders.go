@@ -41,10 +41,7 @@ func (r resolver) resolve(value Value) Value {
 			break
 		}
 		name, text := value.Text[at[2]:at[3]], missing
-		variable := strings.ToUpper(strings.NewReplacer(".", "_", "-", "").Replace(name))
-		if found, ok := r.environment(name); ok {
-			text, source = found, ", from $"+name
-		} else if found, ok := r.environment(variable); ok {
+		if variable, found, ok := r.lookUp(name); ok {
 			text, source = found, ", from $"+variable
 		} else if found, ok := r.properties[relaxed(name)]; ok {
 			text = found
@@ -56,4 +53,23 @@ func (r resolver) resolve(value Value) Value {
 	value.Origin += source
 	value.Unresolved = strings.Contains(value.Text, missing) || strings.Contains(value.Text, "${")
 	return value
+}
+
+// resolveOrKeep leaves a text as it is if a placeholder in it has no value.
+func (r resolver) resolveOrKeep(text string) string {
+	if resolved := r.resolve(Value{Text: text}); !resolved.Unresolved {
+		return resolved.Text
+	}
+	return text
+}
+
+// lookUp tries the spellings that Spring takes for a name in the environment.
+func (r resolver) lookUp(name string) (variable, value string, found bool) {
+	upper := strings.ToUpper(strings.ReplaceAll(name, ".", "_"))
+	for _, variable := range []string{name, strings.ReplaceAll(upper, "-", ""), strings.ReplaceAll(upper, "-", "_")} {
+		if value, found := r.environment(variable); found {
+			return variable, value, true
+		}
+	}
+	return "", "", false
 }

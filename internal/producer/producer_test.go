@@ -16,7 +16,7 @@ import (
 )
 
 func environment(name string) (string, bool) {
-	value, found := map[string]string{"SET": "7", "APP_RETRYCOUNT": "8"}[name]
+	value, found := map[string]string{"SET": "7", "APP_RETRYCOUNT": "8", "APP_OLD_STYLE": "9"}[name]
 	return value, found
 }
 
@@ -103,20 +103,22 @@ func TestFindings(t *testing.T) {
 func TestSpringKeys(t *testing.T) {
 	const short = "spring.kafka.producer.retries="
 	for text, want := range map[string]string{
-		"Spring.Kafka.PRODUCER.re-tries : 3":                                   "3",
-		short + "3\nspring.kafka.properties.retries=4":                         "3",
-		"spring.kafka.producer.properties[retries]=5\n" + short + "3":          "5",
-		"spring.kafka.consumer.properties.retries=5":                           "2147483647",
-		short + "3\n" + short:                                                  "2147483647",
-		short + "${SET:1}":                                                     "7",
-		short + "${app.retry-count}":                                           "8",
-		short + "${UNSET:${ALSO:2}}":                                           "2",
-		short + "${SET:${UNSET}}":                                              "7",
-		short + "${mine}\nmine=${SET}0":                                        "70",
-		short + "${UNSET}":                                                     "unknown",
-		short + "${loop}\nloop=${loop}${loop}":                                 "unknown",
-		short + "10 // ten":                                                    "invalid",
-		short + "1\n#---\nspring.config.activate.on-profile=x\n" + short + "2": "1",
+		"Spring.Kafka.PRODUCER.re-tries : 3":                          "3",
+		short + "3\nspring.kafka.properties.retries=4":                "3",
+		"spring.kafka.producer.properties[retries]=5\n" + short + "3": "5",
+		"spring.kafka.consumer.properties.retries=5":                  "2147483647",
+		short + "3\n" + short:                                         "2147483647",
+		short + "${app.old-style:1}":                                  "9",
+		short + "1\nspring.profiles.active=${SET:x}\n#---\nspring.config.activate.on-profile=7\n" + short + "2": "2",
+		short + "${SET:1}":                     "7",
+		short + "${app.retry-count}":           "8",
+		short + "${UNSET:${ALSO:2}}":           "2",
+		short + "${SET:${UNSET}}":              "7",
+		short + "${mine}\nmine=${SET}0":        "70",
+		short + "${UNSET}":                     "unknown",
+		short + "${loop}\nloop=${loop}${loop}": "unknown",
+		short + "10 // ten":                    "invalid",
+		short + "1\n#---\nspring.config.activate.on-profile=x\n" + short + "2":                           "1",
 		short + "1\nspring.profiles.active=x\n#---\nspring.config.activate.on-profile=x\n" + short + "2": "2",
 	} {
 		assert.Equal(t, want, audit(t, write(t, "application.properties", text)).value(Retries), text)

@@ -6,19 +6,17 @@ import (
 	"slices"
 )
 
-var (
-	profileToken = regexp.MustCompile(`[!&|()]|[^!&|()\s]+`)
-	withDefault  = regexp.MustCompile(`^\$\{[^:${}]+:([^${}]+)}$`)
-)
+var profileToken = regexp.MustCompile(`[!&|()]|[^!&|()\s]+`)
 
 const longestProfileExpression = 1000
 
 // activeProfiles follows Spring: what is included, then what is active, each with its group.
 // Where nothing is active, naming application-PROFILE on the command line activates it.
-func activeProfiles(documents []document, chosen []string) (profiles []string) {
+func activeProfiles(documents []document, chosen []string, environment func(string) (string, bool)) (profiles []string) {
+	resolver := newResolver(documents, environment)
 	setting := func(key string) (items []string) {
 		for _, d := range documents {
-			if found := d.list(key); len(found) > 0 && d.profile == "" && len(d.conditions()) == 0 {
+			if found := d.resolvedList(key, resolver.resolveOrKeep); len(found) > 0 && d.profile == "" && len(d.conditions()) == 0 {
 				items = found
 			}
 		}
@@ -33,7 +31,7 @@ func activeProfiles(documents []document, chosen []string) (profiles []string) {
 	var activate func(names []string)
 	activate = func(names []string) {
 		for _, name := range names {
-			if name = withDefault.ReplaceAllString(name, "$1"); !slices.Contains(profiles, name) {
+			if !slices.Contains(profiles, name) {
 				profiles = append(profiles, name)
 				activate(setting("spring.profiles.group." + relaxed(name)))
 			}

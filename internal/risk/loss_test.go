@@ -107,3 +107,14 @@ func TestALiveGroupIsJudgedByItsAssignment(t *testing.T) {
 	assert.Empty(t, losses[1].HaltedGroups)
 	assert.Equal(t, []string{"g"}, losses[2].HaltedGroups)
 }
+
+func TestTheGateKeepsAQuorumOfBrokersThatAreControllers(t *testing.T) {
+	snapshot := &cluster.Snapshot{State: clustertest.State(4, 1), Quorum: &cluster.Quorum{
+		Available: true, Voters: []cluster.Voter{{ID: 1, Following: true}, {ID: 2, Following: true}, {ID: 3, Following: true}},
+	}}
+	assert.False(t, Judge(snapshot, []int32{2, 4}).Unsafe())
+	assert.True(t, Judge(snapshot, []int32{1, 2}).Unsafe())
+	snapshot.Quorum.Voters[0].Following = false
+	assert.False(t, Judge(snapshot, []int32{1}).Unsafe())
+	assert.True(t, Judge(snapshot, []int32{2}).Unsafe())
+}

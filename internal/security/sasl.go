@@ -46,9 +46,9 @@ type SASL struct {
 
 	AWSRegion, AWSProfile, AWSRole string
 
-	mu      sync.Mutex
-	token   string
-	renewAt time.Time
+	mu                 sync.Mutex
+	token              string
+	renewAt, expiresAt time.Time
 }
 
 // Token returns a bearer token. It is renewed at half its life: a broker ends the session when it expires.
@@ -69,13 +69,17 @@ func (s *SASL) Token() (string, error) {
 		issue = s.signForAWS
 	}
 	token, expiry, err := issue(ctx)
+	if err != nil && time.Now().Before(s.expiresAt) {
+		s.renewAt = time.Now().Add(time.Until(s.expiresAt) / 2) // The old one bridges the issuer's downtime.
+		return s.token, nil
+	}
 	if err != nil {
 		return "", fmt.Errorf("getting a token: %w", err)
 	}
 	if expiry.IsZero() {
 		expiry = time.Now().Add(assumedTokenLife)
 	}
-	s.token, s.renewAt = token, time.Now().Add(time.Until(expiry)/2)
+	s.token, s.expiresAt, s.renewAt = token, expiry, time.Now().Add(time.Until(expiry)/2)
 	return token, nil
 }
 

@@ -125,8 +125,8 @@ func openPKCS12(data []byte, password string, wantKey bool) (c contents, err err
 		var leaf *x509.Certificate
 		c.key, leaf, c.certificates, err = pkcs12.DecodeChain(data, password)
 		c.certificates = append([]*x509.Certificate{leaf}, c.certificates...)
-	} else {
-		c.certificates, err = pkcs12.DecodeTrustStore(data, password)
+	} else if c.certificates, err = pkcs12.DecodeTrustStore(data, password); err != nil {
+		return openPKCS12(data, password, true) // Java lets a key store serve as the trust store.
 	}
 	if err != nil {
 		return contents{}, fmt.Errorf("it is not PEM or JKS, and cannot be opened as PKCS12; is its password right? %w", err)

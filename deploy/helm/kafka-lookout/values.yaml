@@ -30,7 +30,11 @@ resources:
   limits: {memory: 512Mi}
 
 # For the Prometheus Operator. `labels` must match its selectors.
-serviceMonitor: {enabled: false, labels: {}}
+serviceMonitor:
+  enabled: false
+  labels: {}
+  # More for each endpoint, such as the scheme, tlsConfig and basicAuth that LOOKOUT_WEB_CONFIG_FILE calls for.
+  endpoint: {}
 prometheusRule: {enabled: false, labels: {}}
 # For Grafana's dashboard sidecar.
 dashboards:

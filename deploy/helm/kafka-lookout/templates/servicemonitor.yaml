@@ -13,6 +13,9 @@ spec:
     {{- range keys .Values.clusters | sortAlpha | default (list .Values.clusterName) }}
     - port: http
       interval: 15s
+      {{- with $.Values.serviceMonitor.endpoint }}
+      {{- toYaml . | nindent 6 }}
+      {{- end }}
       {{- if $.Values.clusters }}
       params: {cluster: [{{ quote . }}]}
       {{- end }}
