@@ -8,7 +8,6 @@ import (
 	"net"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -22,11 +21,7 @@ import (
 	"example.com/kafka-lookout/internal/web"
 )
 
-const (
-	shutdownGrace = 2 * time.Second
-	// The heap is mostly one snapshot, so collecting sooner saves much memory for little CPU.
-	gcPercent = 50
-)
+const shutdownGrace = 2 * time.Second
 
 func newServeCommand(name string) *cobra.Command {
 	return &cobra.Command{
@@ -89,9 +84,6 @@ func newDaemon(settings config.Config, loadRules ruleLoader, logger *slog.Logger
 }
 
 func (d *daemon) run(ctx context.Context) error {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
 	hangUps := make(chan os.Signal, 1)
 	signal.Notify(hangUps, syscall.SIGHUP)
 	defer signal.Stop(hangUps)
