@@ -3,6 +3,7 @@ package alerts
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/prometheus/common/model"
@@ -24,6 +25,8 @@ type Alert struct {
 	// pending, and ResolvedAt until it is over.
 	ActiveAt, FiredAt, ResolvedAt time.Time
 
+	// rank orders by severity, outages before the rest, then by name.
+	rank string
 	// lapsedAt is when the condition stopped holding, while keep_firing_for runs.
 	lapsedAt time.Time
 	// Templates are slow, an outage can raise an alert for every group, and few are
@@ -52,18 +55,14 @@ func (a Alert) Severity() string { return a.Labels.Get("severity") }
 // Firing reports whether it has fired and is not resolved.
 func (a Alert) Firing() bool { return !a.FiredAt.IsZero() && a.ResolvedAt.IsZero() }
 
-// worstFirst orders by severity, outages before the rest, then by name and labels.
+func newAlert(alertLabels labels.Labels, activeAt time.Time) *Alert {
+	alert := &Alert{Labels: alertLabels, ActiveAt: activeAt}
+	alert.rank = fmt.Sprint(alert.Severity() != Critical, alertLabels.Get("class") != "outage", alert.Name())
+	return alert
+}
+
 func worstFirst(a, b Alert) int {
-	rank := func(alert Alert) (rank int) {
-		if alert.Severity() != Critical {
-			rank += 2
-		}
-		if alert.Labels.Get("class") != "outage" {
-			rank++
-		}
-		return rank
-	}
-	if order := cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Name(), b.Name())); order != 0 {
+	if order := cmp.Compare(a.rank, b.rank); order != 0 {
 		return order
 	}
 	return labels.Compare(a.Labels, b.Labels)

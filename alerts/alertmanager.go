@@ -83,7 +83,9 @@ func (a alertmanager) active(ctx context.Context, target labels.Labels) ([]Alert
 		ours := alert.EndsAt.After(time.Now())
 		target.Range(func(label labels.Label) { ours = ours && alert.Labels.Get(label.Name) == label.Value })
 		if ours {
-			alerts = append(alerts, Alert{Labels: alert.Labels, fixed: alert.Annotations, ActiveAt: alert.StartsAt, FiredAt: alert.StartsAt})
+			restored := newAlert(alert.Labels, alert.StartsAt)
+			restored.fixed, restored.FiredAt = alert.Annotations, alert.StartsAt
+			alerts = append(alerts, *restored)
 		}
 	}
 	return alerts, nil

@@ -104,7 +104,7 @@ func (e *Evaluator) hold(ctx context.Context, data *instant, rule *rule, sample 
 	key := Alert{Labels: alertLabels}.key()
 	alert := e.alerts[key]
 	if alert == nil || !alert.ResolvedAt.IsZero() {
-		alert = &Alert{Labels: alertLabels, ActiveAt: data.at}
+		alert = newAlert(alertLabels, data.at)
 		e.alerts[key] = alert
 	}
 	alert.lapsedAt = time.Time{}

@@ -30,6 +30,8 @@ const (
 	History
 	// live metrics change without the cluster's state changing, so they are never cached.
 	live
+	// placement metrics depend on the topology alone, which seldom changes.
+	placement
 )
 
 // Has reports whether the metric has the trait.

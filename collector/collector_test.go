@@ -66,6 +66,7 @@ func TestGzipIsOneStreamThatFollowsTheSnapshot(t *testing.T) {
 	for _, change := range []func(){
 		func() {},
 		func() { snapshot.Requests = map[string]uint64{"Metadata": 7} },
+		func() { snapshot.Offsets = &cluster.Offsets{} },
 		func() { snapshot.State = cluster.State{} },
 	} {
 		change()

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/klauspost/compress/flate"
+
+	"example.com/kafka-lookout/internal/cluster"
 )
 
 // Compressing ahead is worth it only while somebody scrapes.
@@ -18,8 +20,8 @@ const scraperPatience = 2 * time.Minute
 // gzipHeader announces deflate, with no name, time or flags (RFC 1952).
 const gzipHeader = "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff"
 
-// gzipPage compresses the cluster's state once, for all scrapers. Each scrape
-// ends that same stream with the few live metrics. Two gzip members would be
+// gzipPage compresses the topology, then the rest of the state, once each for all
+// scrapers. Each scrape ends that same stream with the few live metrics. Two gzip members would be
 // simpler, but curl and browsers read only the first.
 type gzipPage struct {
 	lastScrape atomic.Int64
@@ -27,7 +29,9 @@ type gzipPage struct {
 	mu         sync.Mutex
 	compressor *flate.Writer
 	rollups    *Rollups
-	head       openStream
+	topology   *cluster.Topology
+	// head continues placement.
+	placement, head openStream
 }
 
 // openStream is the start of a gzip stream, with the totals that its trailer needs.
@@ -75,16 +79,23 @@ func (c *Collector) compressState() (*View, openStream) {
 	if page.rollups == view.Rollups {
 		return view, page.head
 	}
-	// A slow scraper may still be reading the old bytes, so they are not reused.
-	data := bytes.NewBuffer(append(make([]byte, 0, len(page.head.data)*9/8), gzipHeader...))
-	// None of these can fail: the level is valid, and they write to memory.
-	if page.compressor == nil {
-		page.compressor, _ = flate.NewWriter(nil, flate.BestSpeed)
+	if page.rollups == nil || page.topology != view.Topology {
+		page.placement = page.extend(openStream{data: []byte(gzipHeader)}, len(page.placement.data), view, placement)
 	}
-	page.compressor.Reset(data)
-	page.rollups, page.head = view.Rollups, openStream{}
-	_ = view.writeCatalog(io.MultiWriter(page.compressor, &page.head), false)
-	_ = page.compressor.Flush()
-	page.head.data = data.Bytes()
+	page.topology, page.rollups, page.head = view.Topology, view.Rollups, page.extend(page.placement, len(page.head.data), view, 0)
 	return view, page.head
+}
+
+// extend adds a section to a copy of the stream, as a slow scraper may still be reading the old bytes.
+func (p *gzipPage) extend(stream openStream, expectedSize int, view *View, section Traits) openStream {
+	data := bytes.NewBuffer(append(make([]byte, 0, expectedSize*9/8), stream.data...))
+	// None of these can fail: the level is valid, and they write to memory.
+	if p.compressor == nil {
+		p.compressor, _ = flate.NewWriter(nil, flate.BestSpeed)
+	}
+	p.compressor.Reset(data)
+	_ = view.writeCatalog(io.MultiWriter(p.compressor, &stream), section)
+	_ = p.compressor.Flush()
+	stream.data = data.Bytes()
+	return stream
 }

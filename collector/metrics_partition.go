@@ -22,20 +22,20 @@ func partitionMetrics() []Metric {
 }
 
 func perLog(name, help string, value func(cluster.Log) int64) Metric {
-	return perPartition(name, help, func(t *TopicRollup, partition int32) (float64, bool) {
+	return perPartition(name, help, 0, func(t *TopicRollup, partition int32) (float64, bool) {
 		log, known := t.logs.Log(partition)
 		return float64(value(log)), known
 	})
 }
 
 func perPlacement(name, help string, value func(*cluster.Partition) float64) Metric {
-	return perPartition(name, help, func(t *TopicRollup, partition int32) (float64, bool) {
+	return perPartition(name, help, placement, func(t *TopicRollup, partition int32) (float64, bool) {
 		return value(&t.Partitions[partition]), true
 	})
 }
 
-func perPartition(name, help string, value func(*TopicRollup, int32) (float64, bool)) Metric {
-	return Metric{name, help, []string{"topic", "partition"}, PerPartition, func(v *View, out *series) {
+func perPartition(name, help string, traits Traits, value func(*TopicRollup, int32) (float64, bool)) Metric {
+	return Metric{name, help, []string{"topic", "partition"}, traits | PerPartition, func(v *View, out *series) {
 		for i := range v.Topics {
 			topic := &v.Topics[i]
 			if !topic.selected {

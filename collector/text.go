@@ -18,15 +18,17 @@ var labelEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
 // WriteText streams every metric in Prometheus's text format.
 func (v *View) WriteText(w io.Writer) error {
-	if err := v.writeCatalog(w, false); err != nil {
-		return err
+	for _, section := range []Traits{placement, 0} {
+		if err := v.writeCatalog(w, section); err != nil {
+			return err
+		}
 	}
 	return v.writeLive(w)
 }
 
 // writeLive writes what can change without the cluster's state changing.
 func (v *View) writeLive(w io.Writer) error {
-	if err := v.writeCatalog(w, true); err != nil {
+	if err := v.writeCatalog(w, live); err != nil {
 		return err
 	}
 	// A registry that fails in part still returns the rest.
@@ -39,10 +41,11 @@ func (v *View) writeLive(w io.Writer) error {
 	return nil
 }
 
-func (v *View) writeCatalog(w io.Writer, wantLive bool) error {
+// writeCatalog writes one section of the page: the placement metrics, the live ones, or (0) the rest.
+func (v *View) writeCatalog(w io.Writer, section Traits) error {
 	out := textWriter{w: w}
 	for _, metric := range Catalog() {
-		if metric.Has(live) == wantLive {
+		if metric.Traits&(placement|live) == section {
 			out.metric, out.prefix = metric, out.prefix[:0]
 			v.collect(metric, out.writeSeries)
 		}

@@ -66,6 +66,10 @@ func (s signal) raise() {
 func (p *Poller) repeat(ctx context.Context, s *source) {
 	ticker := time.NewTicker(s.interval)
 	defer ticker.Stop()
+	// Off the beat of the others, the metadata shares neither the cores nor a peak of memory with them.
+	if s == p.metadata {
+		defer time.AfterFunc(s.interval/2, func() { ticker.Reset(s.interval); s.wake() }).Stop()
+	}
 	for {
 		select {
 		case <-ctx.Done():
