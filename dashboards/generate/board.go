@@ -89,6 +89,7 @@ func (b *board) ranking(title, description, unit, expr, link string) {
 	b.panels++
 	panel := table.NewPanelBuilder().Id(b.panels).Title(title).Description(description).Datasource(dataSource).Span(gridWidth/2).Height(9).
 		Targets(targets(true, query{expr: expr})).OverrideByName("Value", []dashboard.DynamicConfigValue{{Id: "unit", Value: unit}}).
+		Footer(common.NewTableFooterOptionsBuilder().Reducer([]string{})).
 		SortBy([]cog.Builder[common.TableSortByFieldState]{common.NewTableSortByFieldStateBuilder().DisplayName("Value").Desc(true)}).
 		WithTransformation(dashboard.DataTransformerConfig{Id: "organize", Options: map[string]map[string]bool{"excludeByName": {"Time": true}}})
 	if link != "" {

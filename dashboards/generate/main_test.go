@@ -21,7 +21,8 @@ func TestTheCommittedDashboardsAreCurrentAndWellFormed(t *testing.T) {
 		assert.JSONEq(t, string(text), string(committed), "run `make generate`")
 
 		var decoded dashboard.Dashboard
-		require.NoError(t, decoded.UnmarshalJSONStrict(committed), name)
+		// On success the SDK returns an empty list of errors, which is not nil.
+		require.Empty(t, decoded.UnmarshalJSONStrict(committed), name)
 		require.NoError(t, decoded.Validate(), name)
 		ids := map[uint32]bool{}
 		for _, item := range decoded.Panels {
