@@ -70,7 +70,7 @@ func targets(instant bool, queries ...query) (built []cog.Builder[variants.Dataq
 func (b *board) verdict(title, description, unit string, limit float64, expr string) {
 	b.panels++
 	b.WithPanel(stat.NewPanelBuilder().Id(b.panels).Title(title).Description(description).Datasource(dataSource).Span(gridWidth / 6).Height(4).
-		Unit(unit).NoValue("Unknown").ColorMode(common.BigValueColorModeBackground).GraphMode(common.BigValueGraphModeNone).
+		Unit(unit).NoValue("Unknown").Orientation(common.VizOrientationAuto).ColorMode(common.BigValueColorModeBackground).GraphMode(common.BigValueGraphModeNone).
 		ReduceOptions(common.NewReduceDataOptionsBuilder().Calcs([]string{"last"})).Targets(targets(true, query{expr, title})).
 		Thresholds(dashboard.NewThresholdsConfigBuilder().Mode(dashboard.ThresholdsModeAbsolute).
 			Steps([]dashboard.Threshold{{Color: "gray"}, {Value: new(0.0), Color: "green"}, {Value: &limit, Color: "red"}})))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"testing"
@@ -21,8 +22,9 @@ func TestTheCommittedDashboardsAreCurrentAndWellFormed(t *testing.T) {
 		assert.JSONEq(t, string(text), string(committed), "run `make generate`")
 
 		var decoded dashboard.Dashboard
-		// On success the SDK returns an empty list of errors, which is not nil.
-		require.Empty(t, decoded.UnmarshalJSONStrict(committed), name)
+		// On success the SDK returns an empty list of errors, which is not nil, and keeps no panels.
+		require.Empty(t, new(dashboard.Dashboard).UnmarshalJSONStrict(committed), name)
+		require.NoError(t, json.Unmarshal(committed, &decoded), name)
 		require.NoError(t, decoded.Validate(), name)
 		ids := map[uint32]bool{}
 		for _, item := range decoded.Panels {
