@@ -23,7 +23,7 @@ func TestTheCommittedDashboardsAreCurrentAndWellFormed(t *testing.T) {
 
 		var decoded dashboard.Dashboard
 		// On success the SDK returns an empty list of errors, which is not nil, and keeps no panels.
-		require.Empty(t, new(dashboard.Dashboard).UnmarshalJSONStrict(committed), name)
+		require.Empty(t, new(dashboard.Dashboard).UnmarshalJSONStrict(committed), name) //nolint:testifylint // See above.
 		require.NoError(t, json.Unmarshal(committed, &decoded), name)
 		require.NoError(t, decoded.Validate(), name)
 		ids := map[uint32]bool{}
