@@ -61,7 +61,7 @@ func newAlert(alertLabels labels.Labels, activeAt time.Time) *Alert {
 	return alert
 }
 
-func worstFirst(a, b Alert) int {
+func worstFirst(a, b *Alert) int {
 	if order := cmp.Compare(a.rank, b.rank); order != 0 {
 		return order
 	}

@@ -40,7 +40,7 @@ func NewEvaluator(rules *Rules, target map[string]string, externalURL *url.URL) 
 // Evaluate runs every rule once. The alerts of a rule that fails stay as they are.
 func (e *Evaluator) Evaluate(ctx context.Context, view *collector.View, now time.Time) error {
 	data := newInstant(view, now, e.target)
-	holding, failed := map[*Alert]bool{}, map[string]bool{}
+	holding, failed := make(map[*Alert]bool, len(e.alerts)), map[string]bool{}
 	var errs []error
 	for _, rule := range e.Rules.rules {
 		vector, err := e.query(ctx, data, rule.Expr)
@@ -67,11 +67,11 @@ func (e *Evaluator) Evaluate(ctx context.Context, view *collector.View, now time
 
 // Alerts returns the pending, firing and recently resolved alerts, worst first.
 func (e *Evaluator) Alerts() []Alert {
-	alerts := make([]Alert, 0, len(e.alerts))
-	for _, alert := range e.alerts {
-		alerts = append(alerts, *alert)
+	// Pointers are sorted, as there can be an alert for each of tens of thousands of groups.
+	alerts := make([]Alert, len(e.alerts))
+	for i, alert := range slices.SortedFunc(maps.Values(e.alerts), worstFirst) {
+		alerts[i] = *alert
 	}
-	slices.SortFunc(alerts, worstFirst)
 	return alerts
 }
 
