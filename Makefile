@@ -24,8 +24,9 @@ lint:
 	go vet -tags e2e,bench ./...
 	go tool -modfile=tools/go.mod golangci-lint run
 
+# The test cache cannot see the sources of the binary that ./test builds.
 unit:
-	go test -parallel=6 ./...
+	go test -count=1 -parallel=6 ./...
 
 # Real Kafka, Prometheus, Alertmanager and more, one cluster at a time.
 e2e: tools
