@@ -3,7 +3,6 @@ package alerts
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/prometheus/common/model"
@@ -25,8 +24,11 @@ type Alert struct {
 	// pending, and ResolvedAt until it is over.
 	ActiveAt, FiredAt, ResolvedAt time.Time
 
-	// rank orders by severity, outages before the rest, then by name.
-	rank string
+	name string
+	// rank puts critical alerts first, and outages first among equals.
+	rank uint8
+	// held is set while an evaluation has found its condition to hold.
+	held bool
 	// lapsedAt is when the condition stopped holding, while keep_firing_for runs.
 	lapsedAt time.Time
 	// Templates are slow, an outage can raise an alert for every group, and few are
@@ -43,11 +45,8 @@ func (a Alert) Annotations() map[string]string {
 	return a.source.annotations(context.Background(), nil)
 }
 
-// key identifies it among all alerts.
-func (a Alert) key() string { return string(a.Labels.Bytes(nil)) }
-
 // Name returns the alert's name.
-func (a Alert) Name() string { return a.Labels.Get(model.AlertNameLabel) }
+func (a Alert) Name() string { return a.name }
 
 // Severity returns the alert's severity label.
 func (a Alert) Severity() string { return a.Labels.Get("severity") }
@@ -56,13 +55,18 @@ func (a Alert) Severity() string { return a.Labels.Get("severity") }
 func (a Alert) Firing() bool { return !a.FiredAt.IsZero() && a.ResolvedAt.IsZero() }
 
 func newAlert(alertLabels labels.Labels, activeAt time.Time) *Alert {
-	alert := &Alert{Labels: alertLabels, ActiveAt: activeAt}
-	alert.rank = fmt.Sprint(alert.Severity() != Critical, alertLabels.Get("class") != "outage", alert.Name())
+	alert := &Alert{Labels: alertLabels, ActiveAt: activeAt, name: alertLabels.Get(model.AlertNameLabel)}
+	if alert.Severity() != Critical {
+		alert.rank += 2
+	}
+	if alertLabels.Get("class") != "outage" {
+		alert.rank++
+	}
 	return alert
 }
 
 func worstFirst(a, b *Alert) int {
-	if order := cmp.Compare(a.rank, b.rank); order != 0 {
+	if order := cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.name, b.name)); order != 0 {
 		return order
 	}
 	return labels.Compare(a.Labels, b.Labels)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net/url"
 	"slices"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/promql"
 	"github.com/prometheus/prometheus/promql/parser"
+	"github.com/prometheus/prometheus/template"
 
 	"example.com/kafka-lookout/collector"
 )
@@ -28,21 +28,31 @@ type Evaluator struct {
 
 	engine *promql.Engine
 	origin
-	alerts map[string]*Alert
+	alerts  roster
+	builder *labels.Builder
 }
 
 // NewEvaluator returns an evaluator that adds the target labels to every series and alert.
 func NewEvaluator(rules *Rules, target map[string]string, externalURL *url.URL) *Evaluator {
 	engine := promql.NewEngine(promql.EngineOpts{MaxSamples: 50_000_000, Timeout: time.Minute, Parser: parser.NewParser(parser.Options{})})
-	return &Evaluator{Rules: rules, engine: engine, origin: origin{labels.FromMap(target), externalURL}, alerts: map[string]*Alert{}}
+	return &Evaluator{
+		Rules: rules, engine: engine, origin: origin{labels.FromMap(target), externalURL},
+		alerts: roster{byLabels: map[uint64]*Alert{}}, builder: labels.NewBuilder(labels.EmptyLabels()),
+	}
 }
 
 // Evaluate runs every rule once. The alerts of a rule that fails stay as they are.
 func (e *Evaluator) Evaluate(ctx context.Context, view *collector.View, now time.Time) error {
 	data := newInstant(view, now, e.target)
-	holding, failed := make(map[*Alert]bool, len(e.alerts)), map[string]bool{}
+	query := func(ctx context.Context, expression string, _ time.Time) (promql.Vector, error) {
+		return e.query(ctx, data, expression)
+	}
+	failed := map[string]bool{}
 	var errs []error
 	for _, rule := range e.Rules.rules {
+		if rule.triggers != nil && !slices.ContainsFunc(rule.triggers, data.has) {
+			continue
+		}
 		vector, err := e.query(ctx, data, rule.Expr)
 		if err == nil && rule.limit > 0 && len(vector) > rule.limit {
 			err = fmt.Errorf("%d results pass the group's limit of %d", len(vector), rule.limit)
@@ -55,21 +65,23 @@ func (e *Evaluator) Evaluate(ctx context.Context, view *collector.View, now time
 			if rule.Record != "" {
 				data.extra = append(data.extra, record(rule, sample))
 			} else {
-				holding[e.hold(ctx, data, rule, sample)] = true
+				e.hold(ctx, rule, sample, now, query)
 			}
 		}
 	}
-	maps.DeleteFunc(e.alerts, func(_ string, alert *Alert) bool {
-		return !holding[alert] && !failed[alert.Name()] && !e.lapse(alert, now)
+	e.alerts.retain(func(alert *Alert) bool {
+		held := alert.held
+		alert.held = false
+		return held || failed[alert.name] || e.lapse(alert, now)
 	})
 	return errors.Join(errs...)
 }
 
 // Alerts returns the pending, firing and recently resolved alerts, worst first.
 func (e *Evaluator) Alerts() []Alert {
-	// Pointers are sorted, as there can be an alert for each of tens of thousands of groups.
-	alerts := make([]Alert, len(e.alerts))
-	for i, alert := range slices.SortedFunc(maps.Values(e.alerts), worstFirst) {
+	sorted := e.alerts.all()
+	alerts := make([]Alert, len(sorted))
+	for i, alert := range sorted {
 		alerts[i] = *alert
 	}
 	return alerts
@@ -79,9 +91,8 @@ func (e *Evaluator) Alerts() []Alert {
 // need not wait out their `for` again.
 func (e *Evaluator) Restore(firing []Alert) {
 	for _, restored := range firing {
-		key := restored.key()
-		if known := e.alerts[key]; known == nil {
-			e.alerts[key] = &restored
+		if known := e.alerts.find(restored.Labels); known == nil {
+			e.alerts.add(&restored)
 		} else if known.FiredAt.IsZero() {
 			known.FiredAt = restored.FiredAt
 		}
@@ -89,32 +100,33 @@ func (e *Evaluator) Restore(firing []Alert) {
 }
 
 // hold notes that an alert's condition holds.
-func (e *Evaluator) hold(ctx context.Context, data *instant, rule *rule, sample promql.Sample) *Alert {
-	from := source{&e.origin, rule, sample.Metric, sample.F, model.TimeFromUnixNano(data.at.UnixNano())}
-	query := func(ctx context.Context, expression string, _ time.Time) (promql.Vector, error) {
-		return e.query(ctx, data, expression)
-	}
-	builder := labels.NewBuilder(e.target)
-	sample.Metric.Range(func(label labels.Label) { builder.Set(label.Name, label.Value) })
+func (e *Evaluator) hold(ctx context.Context, rule *rule, sample promql.Sample, now time.Time, query template.QueryFunc) {
+	from := source{&e.origin, rule, sample.Metric, sample.F, model.TimeFromUnixNano(now.UnixNano())}
+	e.builder.Reset(sample.Metric)
+	e.target.Range(func(label labels.Label) {
+		if !sample.Metric.Has(label.Name) {
+			e.builder.Set(label.Name, label.Value)
+		}
+	})
 	for name, text := range rule.Labels {
-		builder.Set(name, from.expand(ctx, text, query))
+		e.builder.Set(name, from.expand(ctx, text, query))
 	}
-	alertLabels := builder.Del(model.MetricNameLabel).Set(model.AlertNameLabel, rule.Alert).Labels()
+	alertLabels := e.builder.Del(model.MetricNameLabel).Set(model.AlertNameLabel, rule.Alert).Labels()
 
-	key := Alert{Labels: alertLabels}.key()
-	alert := e.alerts[key]
-	if alert == nil || !alert.ResolvedAt.IsZero() {
-		alert = newAlert(alertLabels, data.at)
-		e.alerts[key] = alert
+	alert := e.alerts.find(alertLabels)
+	if alert == nil {
+		alert = newAlert(alertLabels, now)
+		e.alerts.add(alert)
+	} else if !alert.ResolvedAt.IsZero() {
+		*alert = *newAlert(alertLabels, now)
 	}
-	alert.lapsedAt = time.Time{}
-	if alert.FiredAt.IsZero() && data.at.Sub(alert.ActiveAt) >= time.Duration(rule.For) {
-		alert.FiredAt = data.at
+	alert.held, alert.lapsedAt = true, time.Time{}
+	if alert.FiredAt.IsZero() && now.Sub(alert.ActiveAt) >= time.Duration(rule.For) {
+		alert.FiredAt = now
 	}
 	if alert.source = from; rule.queries {
 		alert.source, alert.fixed = source{}, from.annotations(ctx, query)
 	}
-	return alert
 }
 
 // lapse notes that an alert's condition does not hold, and reports whether to keep the alert.

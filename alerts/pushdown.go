@@ -41,3 +41,26 @@ func passes(matchers []*labels.Matcher) func(float64) bool {
 	}
 	return func(float64) bool { return true }
 }
+
+// triggers returns selectors of which one must have a series for the expression to
+// have a result, or nil if that cannot be told. The engine would load both sides of
+// an `and` whose left is empty, as it is for nearly every rule on a healthy cluster.
+func triggers(expression parser.Expr) [][]*labels.Matcher {
+	switch node := expression.(type) {
+	case *parser.VectorSelector:
+		return [][]*labels.Matcher{node.LabelMatchers}
+	case *parser.ParenExpr:
+		return triggers(node.Expr)
+	case *parser.BinaryExpr:
+		left, right := triggers(node.LHS), triggers(node.RHS)
+		switch {
+		case node.LHS.Type() == parser.ValueTypeScalar:
+			return right
+		case node.Op != parser.LOR:
+			return left
+		case left != nil && right != nil:
+			return append(left, right...)
+		}
+	}
+	return nil
+}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/prometheus/common/model"
+	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/model/rulefmt"
 	"github.com/prometheus/prometheus/promql/parser"
 	"go.yaml.in/yaml/v3"
@@ -31,6 +32,8 @@ type rule struct {
 	limit int
 	// metrics names what the expression reads.
 	metrics []string
+	// triggers, unless nil, are selectors without which it has no result.
+	triggers [][]*labels.Matcher
 	// queries is set if an annotation reads other metrics, so it must be expanded along with the rule.
 	queries bool
 }
@@ -67,9 +70,9 @@ func Parse(content []byte) (*Rules, error) {
 			merged := map[string]string{}
 			maps.Copy(merged, group.Labels)
 			maps.Copy(merged, definition.Labels)
-			definition.Labels, definition.Expr = merged, expression
+			definition.Labels, definition.Expr = merged, expression.String()
 			queries := slices.ContainsFunc(slices.Collect(maps.Values(definition.Annotations)), callsQuery.MatchString)
-			parsed.rules = append(parsed.rules, &rule{definition, group.Limit, metrics, queries})
+			parsed.rules = append(parsed.rules, &rule{definition, group.Limit, metrics, triggers(expression), queries})
 		}
 	}
 	if len(parsed.rules) == 0 {
@@ -79,10 +82,10 @@ func Parse(content []byte) (*Rules, error) {
 }
 
 // prepare checks an expression, and returns it as it is to be evaluated, with the metrics that it reads.
-func prepare(promql parser.Parser, expression string) (prepared string, metrics []string, err error) {
+func prepare(promql parser.Parser, expression string) (prepared parser.Expr, metrics []string, err error) {
 	root, err := promql.ParseExpr(expression)
 	if err != nil {
-		return "", nil, err
+		return nil, nil, err
 	}
 	parser.Inspect(root, func(node parser.Node, _ []parser.Node) error {
 		switch node := node.(type) {
@@ -100,7 +103,7 @@ func prepare(promql parser.Parser, expression string) (prepared string, metrics 
 		}
 		return err
 	})
-	return root.String(), metrics, err
+	return root, metrics, err
 }
 
 func errLooksBack(what string) error {

@@ -309,8 +309,8 @@ groups:
 
       - alert: KafkaConsumerOffsetsExpiring
         expr: |
-          time() - kafka_consumergroup_idle_since_timestamp_seconds
-          > ignoring (consumergroup) group_left () 0.85 * kafka_offsets_retention_seconds
+          kafka_consumergroup_idle_since_timestamp_seconds
+          < ignoring (consumergroup) group_left () time() - 0.85 * kafka_offsets_retention_seconds
         for: 5m
         keep_firing_for: 2m
         labels: {severity: warning, class: consumer}

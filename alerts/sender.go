@@ -2,7 +2,6 @@ package alerts
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -25,8 +24,8 @@ type sender struct {
 	log     *streak.Log
 
 	restored bool
-	// delivered holds, by labels, whether each alert was firing when last sent.
-	delivered map[string]bool
+	// delivered holds, by the hash of its labels, whether each alert was firing when last sent.
+	delivered map[uint64]bool
 	resentAt  time.Time
 }
 
@@ -66,16 +65,18 @@ func (s *sender) restore(ctx context.Context) {
 
 func (s *sender) push(ctx context.Context) (tried bool, err error) {
 	resend := time.Since(s.resentAt) >= resendInterval
-	state := map[string]bool{}
-	due := slices.DeleteFunc(slices.Clone(s.service.Alerts()), func(alert Alert) bool {
+	state := map[uint64]bool{}
+	var due []Alert
+	for _, alert := range s.service.Alerts() {
 		if alert.FiredAt.IsZero() {
-			return true
+			continue
 		}
-		key := alert.key()
+		key := alert.Labels.Hash()
 		state[key] = alert.Firing()
-		wasFiring, sent := s.delivered[key]
-		return !resend && sent && wasFiring == alert.Firing()
-	})
+		if wasFiring, sent := s.delivered[key]; resend || !sent || wasFiring != alert.Firing() {
+			due = append(due, alert)
+		}
+	}
 	if len(due) == 0 {
 		return false, nil
 	}

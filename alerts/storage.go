@@ -2,6 +2,7 @@ package alerts
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"time"
 
@@ -45,29 +46,8 @@ type querier struct {
 }
 
 func (q querier) Select(_ context.Context, _ bool, _ *storage.SelectHints, matchers ...*labels.Matcher) storage.SeriesSet {
-	set := &seriesSet{at: q.at.UnixMilli()}
-	matches := func(valueOf func(name string) string) bool {
-		return !slices.ContainsFunc(matchers, func(m *labels.Matcher) bool { return !m.Matches(valueOf(m.Name)) })
-	}
-	wanted := func(metric string) bool {
-		return !slices.ContainsFunc(matchers, func(m *labels.Matcher) bool { return m.Name == model.MetricNameLabel && !m.Matches(metric) })
-	}
-	builder, passes := labels.NewScratchBuilder(8), passes(matchers)
-	q.view.Select(wanted, func(sample collector.Sample) {
-		if !passes(sample.Value) {
-			return
-		}
-		valueOf := func(name string) string {
-			if i := slices.Index(sample.LabelNames, name); i >= 0 {
-				return sample.LabelValues[i]
-			} else if name == model.MetricNameLabel {
-				return sample.Name
-			}
-			return q.target.Get(name)
-		}
-		if !matches(valueOf) {
-			return
-		}
+	set, builder := &seriesSet{at: q.at.UnixMilli()}, labels.NewScratchBuilder(8)
+	for sample := range q.matching(matchers) {
 		builder.Reset()
 		builder.Add(model.MetricNameLabel, sample.Name)
 		for i, name := range sample.LabelNames {
@@ -82,13 +62,48 @@ func (q querier) Select(_ context.Context, _ bool, _ *storage.SelectHints, match
 		})
 		builder.Sort()
 		set.add(builder.Labels(), sample.Value)
-	})
+	}
 	for _, sample := range q.extra {
-		if matches(sample.Metric.Get) {
+		if matchAll(matchers, sample.Metric.Get) {
 			set.add(sample.Metric, sample.F)
 		}
 	}
 	return set
+}
+
+// has reports whether a selector would find any series.
+func (i *instant) has(matchers []*labels.Matcher) bool {
+	for range i.matching(matchers) {
+		return true
+	}
+	return slices.ContainsFunc(i.extra, func(sample promql.Sample) bool { return matchAll(matchers, sample.Metric.Get) })
+}
+
+// matching yields the view's series that a selector finds.
+func (i *instant) matching(matchers []*labels.Matcher) iter.Seq[collector.Sample] {
+	wanted := func(metric string) bool {
+		return !slices.ContainsFunc(matchers, func(m *labels.Matcher) bool { return m.Name == model.MetricNameLabel && !m.Matches(metric) })
+	}
+	return func(yield func(collector.Sample) bool) {
+		passes, more := passes(matchers), true
+		i.view.Select(wanted, func(sample collector.Sample) {
+			valueOf := func(name string) string {
+				if at := slices.Index(sample.LabelNames, name); at >= 0 {
+					return sample.LabelValues[at]
+				} else if name == model.MetricNameLabel {
+					return sample.Name
+				}
+				return i.target.Get(name)
+			}
+			if more && passes(sample.Value) && matchAll(matchers, valueOf) {
+				more = yield(sample)
+			}
+		})
+	}
+}
+
+func matchAll(matchers []*labels.Matcher, valueOf func(name string) string) bool {
+	return !slices.ContainsFunc(matchers, func(m *labels.Matcher) bool { return !m.Matches(valueOf(m.Name)) })
 }
 
 type seriesSet struct {

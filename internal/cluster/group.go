@@ -30,13 +30,19 @@ type Group struct {
 	// Unsettled counts down from the last poll that saw a rebalance.
 	Unsettled uint8
 	// Assigned is what the members read, sorted by topic. It is nil unless the group is stable.
-	Assigned []TopicPartition
+	Assigned []Assignment
 	// Topics is sorted by name.
 	Topics []TopicCommits
 	// Missed is for how long the commits could not be read although there was a coordinator.
 	Missed time.Duration
 	// Current is false if the commits come from an earlier poll.
 	Current bool
+}
+
+// Assignment is what one member reads of one topic.
+type Assignment struct {
+	Topic      string
+	Partitions []int32
 }
 
 // Rebalancing reports whether the members are being given their partitions.
@@ -108,8 +114,10 @@ func (s State) InternalTopicsHidden() bool {
 // or, without a stable assignment, those that it has committed.
 func (g *Group) Reads(yield func(TopicPartition) bool) {
 	for _, assigned := range g.Assigned {
-		if !yield(assigned) {
-			return
+		for _, partition := range assigned.Partitions {
+			if !yield(TopicPartition{assigned.Topic, partition}) {
+				return
+			}
 		}
 	}
 	if g.Assigned != nil {

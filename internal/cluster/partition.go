@@ -67,7 +67,8 @@ func (p Partition) fault() ReplicaFault {
 	return *p.Fault
 }
 
-func (p Partition) equal(other Partition) bool {
+// Equal reports whether both are placed alike, and in the same state.
+func (p Partition) Equal(other Partition) bool {
 	a, b := p.fault(), other.fault()
 	return p.Leader == other.Leader && slices.Equal(p.Replicas, other.Replicas) && slices.Equal(p.ISR, other.ISR) &&
 		a.Moving == b.Moving && slices.Equal(a.Offline, b.Offline) && slices.Equal(a.Adding, b.Adding)

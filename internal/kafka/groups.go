@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"hash/maphash"
+	"iter"
 	"slices"
 	"strings"
+	"unique"
 
 	"github.com/IBM/sarama"
 
@@ -22,26 +24,31 @@ const (
 
 // ListGroups returns the groups that a broker coordinates. While it is loading
 // some of them, it returns the rest together with an error.
-func (p *Pool) ListGroups(ctx context.Context, address string) ([]cluster.Group, error) {
+func (p *Pool) ListGroups(ctx context.Context, address string) (iter.Seq[cluster.Group], error) {
 	const api = "ListGroups"
 	reply, err := ask(ctx, p, address, api, (*conn).ListGroups, &sarama.ListGroupsRequest{Version: 5})
 	if err != nil {
-		return nil, err
+		return slices.Values([]cluster.Group(nil)), err
 	}
-	groups := make([]cluster.Group, 0, len(reply.Groups))
-	for name := range reply.Groups {
-		data := reply.GroupsData[name]
-		group := cluster.Group{
-			Name: name, State: data.GroupState, Members: cluster.Unknown,
-			Type: cmp.Or(strings.ToLower(data.GroupType), cluster.ClassicGroup),
+	return func(yield func(cluster.Group) bool) {
+		for name := range reply.Groups {
+			data := reply.GroupsData[name]
+			group := cluster.Group{
+				Name: name, State: intern(data.GroupState), Members: cluster.Unknown,
+				Type: intern(cmp.Or(strings.ToLower(data.GroupType), cluster.ClassicGroup)),
+			}
+			if group.State == stateEmpty {
+				group.Members = 0
+			}
+			if !yield(group) {
+				return
+			}
 		}
-		if group.State == stateEmpty {
-			group.Members = 0
-		}
-		groups = append(groups, group)
-	}
-	return groups, describe(api, address, asError(reply.Err))
+	}, describe(api, address, asError(reply.Err))
 }
+
+// intern keeps one copy of a word that every group repeats.
+func intern(word string) string { return unique.Make(word).Value() }
 
 // DescribeMembers fills in members and assignments where the listing did not
 // settle them. Each type has its own API: the classic one calls the others dead.
@@ -63,7 +70,7 @@ type groupDescription struct {
 	name, state string
 	members     int
 	membership  uint64
-	assigned    []cluster.TopicPartition
+	assigned    []cluster.Assignment
 	code        sarama.KError
 }
 
@@ -92,9 +99,9 @@ func (p *Pool) describeGroups(ctx context.Context, address, api string, groups [
 			case asError(d.code) != nil:
 				err = cmp.Or(err, describe(api, address, about("group", d.name, d.code)))
 			default:
-				group.State, group.Members, group.Membership = d.state, d.members, d.membership
+				group.State, group.Members, group.Membership = intern(d.state), d.members, d.membership
 				if d.state == stateStable {
-					slices.SortFunc(d.assigned, func(a, b cluster.TopicPartition) int { return strings.Compare(a.Topic, b.Topic) })
+					slices.SortFunc(d.assigned, func(a, b cluster.Assignment) int { return strings.Compare(a.Topic, b.Topic) })
 					group.Assigned = d.assigned
 				}
 			}
@@ -155,7 +162,7 @@ func (d *groupDescription) add(memberID string) {
 }
 
 func (d *groupDescription) assign(topic string, partitions []int32) {
-	for _, partition := range partitions {
-		d.assigned = append(d.assigned, cluster.TopicPartition{Topic: topic, Partition: partition})
+	if len(partitions) > 0 {
+		d.assigned = append(d.assigned, cluster.Assignment{Topic: topic, Partitions: partitions})
 	}
 }

@@ -28,27 +28,28 @@ type Metadata struct {
 
 // Ping asks for the broker list alone.
 func (p *Pool) Ping(ctx context.Context, address string) (Metadata, error) {
-	return p.metadata(ctx, address, []string{})
+	return p.metadata(ctx, address, []string{}, nil)
 }
 
 // Metadata asks for every topic. It names none, because naming a topic can create it.
-func (p *Pool) Metadata(ctx context.Context, address string) (Metadata, error) {
-	return p.metadata(ctx, address, nil)
+// A topic that is as it was in known, with every replica in sync, shares its partitions with known.
+func (p *Pool) Metadata(ctx context.Context, address string, known *cluster.Topology) (Metadata, error) {
+	return p.metadata(ctx, address, nil, known)
 }
 
 // TopicMetadata asks for one topic, without creating it. Do not name an internal
 // one: through Kafka 2.7 that creates it regardless.
 func (p *Pool) TopicMetadata(ctx context.Context, address, topic string) (Metadata, error) {
-	return p.metadata(ctx, address, []string{topic})
+	return p.metadata(ctx, address, []string{topic}, nil)
 }
 
-func (p *Pool) metadata(ctx context.Context, address string, topics []string) (metadata Metadata, err error) {
+func (p *Pool) metadata(ctx context.Context, address string, topics []string, known *cluster.Topology) (metadata Metadata, err error) {
 	err = p.read(ctx, address, "Metadata", func(c *conn) error {
 		reply, err := c.GetMetadata(&sarama.MetadataRequest{Version: 11, Topics: topics})
 		if err != nil {
 			return err
 		}
-		topology, err := toTopology(reply)
+		topology, err := toTopology(reply, known)
 		if err != nil {
 			return err
 		}
@@ -59,7 +60,7 @@ func (p *Pool) metadata(ctx context.Context, address string, topics []string) (m
 	return metadata, err
 }
 
-func toTopology(reply *sarama.MetadataResponse) (*cluster.Topology, error) {
+func toTopology(reply *sarama.MetadataResponse, known *cluster.Topology) (*cluster.Topology, error) {
 	if len(reply.Brokers) == 0 {
 		return nil, errors.New("the broker has not heard from the controller yet")
 	}
@@ -70,15 +71,16 @@ func toTopology(reply *sarama.MetadataResponse) (*cluster.Topology, error) {
 		brokers[i] = cluster.Broker{ID: broker.ID(), Address: broker.Addr(), Rack: broker.Rack()}
 	}
 	topics := make([]cluster.Topic, 0, len(reply.Topics))
+	var scratch []cluster.Partition
 	for _, topic := range reply.Topics {
 		if len(topic.Partitions) == 0 {
 			continue // It is being created or deleted.
 		}
-		partitions, err := toPartitions(topic, listed)
-		if err != nil {
+		var err error
+		if scratch, err = toPartitions(scratch, topic, listed); err != nil {
 			return nil, err
 		}
-		topics = append(topics, cluster.Topic{Name: topic.Name, ID: topic.Uuid, Partitions: partitions})
+		topics = append(topics, cluster.Topic{Name: topic.Name, ID: topic.Uuid, Partitions: shareOrClone(scratch, known, topic.Name)})
 	}
 	topology := cluster.NewTopology(brokers, topics)
 	if reply.ClusterID != nil {
@@ -87,13 +89,28 @@ func toTopology(reply *sarama.MetadataResponse) (*cluster.Topology, error) {
 	return topology, nil
 }
 
+func shareOrClone(partitions []cluster.Partition, known *cluster.Topology, topic string) []cluster.Partition {
+	settled := func(now, before cluster.Partition) bool {
+		return len(now.ISR) == len(now.Replicas) && now.Equal(before)
+	}
+	if known != nil {
+		if old := known.Topic(topic); old != nil && slices.EqualFunc(partitions, old.Partitions, settled) {
+			return old.Partitions
+		}
+	}
+	return slices.Clone(partitions)
+}
+
 // toPartitions takes a partition that the reply skips for offline: no client can find it either.
-func toPartitions(topic *sarama.TopicMetadata, listed map[int32]bool) ([]cluster.Partition, error) {
+func toPartitions(room []cluster.Partition, topic *sarama.TopicMetadata, listed map[int32]bool) ([]cluster.Partition, error) {
 	last := slices.MaxFunc(topic.Partitions, func(a, b *sarama.PartitionMetadata) int { return cmp.Compare(a.ID, b.ID) }).ID
 	if last < 0 || int(last) > mostSkippedPerListed*len(topic.Partitions) {
 		return nil, fmt.Errorf("malformed reply: partition %d of topic %q", last, topic.Name)
 	}
-	partitions := slices.Repeat([]cluster.Partition{{Leader: cluster.NoLeader}}, int(last)+1)
+	partitions := room[:0]
+	for range last + 1 {
+		partitions = append(partitions, cluster.Partition{Leader: cluster.NoLeader})
+	}
 	for _, p := range topic.Partitions {
 		if !listed[p.Leader] {
 			p.Leader = cluster.NoLeader

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"example.com/kafka-lookout/internal/cluster"
@@ -24,16 +25,17 @@ type sighting struct {
 // listings without an error, so a group is forgotten only on its coordinator's word.
 // listers are the brokers that listed all of theirs.
 func (p *Poller) readGroups(ctx context.Context, topology *cluster.Topology, before []cluster.Group, memory memory) (groups []cluster.Group, listers []int32, err error) {
-	sightings := make(map[string]*sighting, len(before))
+	known, byName := make([]sighting, len(before)), make(map[string]*sighting, len(before))
 	for i := range before {
 		name := before[i].Name
-		s := &sighting{group: cluster.Group{Name: name, Members: cluster.Unknown}, before: &before[i], coordinator: cluster.NoLeader}
+		known[i] = sighting{group: cluster.Group{Name: name, Members: cluster.Unknown}, before: &before[i], coordinator: cluster.NoLeader}
 		if home := topology.OffsetsPartition(name); home != nil {
-			s.coordinator = home.Leader
+			known[i].coordinator = home.Leader
 		}
-		sightings[name] = s
+		byName[name] = &known[i]
 	}
-	listers, listErr := p.listGroups(ctx, topology, sightings)
+	added, listers, listErr := p.listGroups(ctx, topology, byName)
+	sightings := inOrder(known, added)
 
 	byCoordinator := map[int32][]*sighting{}
 	for _, s := range sightings {
@@ -44,9 +46,9 @@ func (p *Poller) readGroups(ctx context.Context, topology *cluster.Topology, bef
 	})
 
 	groups = make([]cluster.Group, 0, len(sightings))
-	for name, s := range sightings {
+	for _, s := range sightings {
 		if !s.group.Current && s.before != nil {
-			home := topology.OffsetsPartition(name)
+			home := topology.OffsetsPartition(s.group.Name)
 			// With the offsets topic hidden, a full set of listings is all there is to go by.
 			s.gone = s.gone || (home == nil && !s.listed && listErr == nil)
 			var keep bool
@@ -58,13 +60,29 @@ func (p *Poller) readGroups(ctx context.Context, topology *cluster.Topology, bef
 			groups = append(groups, s.group)
 		}
 	}
-	slices.SortFunc(groups, func(a, b cluster.Group) int { return cmp.Compare(a.Name, b.Name) })
 	return groups, listers, cmp.Or(listErr, askErr)
 }
 
-// listGroups adds what every broker lists. Two may list a group while its
+// inOrder sorts the groups by name before they are read. Their data is then laid out
+// as every later pass walks it, which on a large cluster matters more than the work.
+func inOrder(known []sighting, added []*sighting) []*sighting {
+	all := make([]*sighting, len(known), len(known)+len(added))
+	for i := range known {
+		all[i] = &known[i]
+	}
+	all = append(all, added...)
+	slices.SortFunc(all, func(a, b *sighting) int { return strings.Compare(a.group.Name, b.group.Name) })
+	for _, s := range all {
+		if s.before == nil {
+			s.group.Name = strings.Clone(s.group.Name)
+		}
+	}
+	return all
+}
+
+// listGroups notes what every broker lists. Two may list a group while its
 // coordinator moves; the leader of its offsets partition is believed.
-func (p *Poller) listGroups(ctx context.Context, topology *cluster.Topology, sightings map[string]*sighting) (listers []int32, err error) {
+func (p *Poller) listGroups(ctx context.Context, topology *cluster.Topology, sightings map[string]*sighting) (added []*sighting, listers []int32, err error) {
 	ctx, cancel := halfOf(ctx)
 	defer cancel()
 	var mu sync.Mutex
@@ -72,18 +90,18 @@ func (p *Poller) listGroups(ctx context.Context, topology *cluster.Topology, sig
 		groups, err := p.offsets.pool.ListGroups(ctx, broker.Address)
 		mu.Lock()
 		defer mu.Unlock()
-		for _, group := range groups {
+		for group := range groups {
 			s := sightings[group.Name]
 			if s == nil {
-				s = &sighting{}
-				sightings[group.Name] = s
+				s = &sighting{group: group}
+				sightings[group.Name], added = s, append(added, s)
 			}
 			if s.listed {
 				if home := topology.OffsetsPartition(group.Name); home == nil || home.Leader != broker.ID {
 					continue
 				}
 			}
-			group.Coordinator = broker.ID
+			group.Name, group.Coordinator = s.group.Name, broker.ID
 			s.group, s.coordinator, s.listed = group, broker.ID, true
 		}
 		if err == nil {
@@ -91,7 +109,7 @@ func (p *Poller) listGroups(ctx context.Context, topology *cluster.Topology, sig
 		}
 		return err
 	})
-	return listers, err
+	return added, listers, err
 }
 
 func (p *Poller) askCoordinator(ctx context.Context, address string, sightings []*sighting) error {

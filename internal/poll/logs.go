@@ -45,7 +45,7 @@ func carryLogs(topology *cluster.Topology, before map[string]cluster.TopicLogs, 
 
 // askLeaders fills in the logs that are not current yet.
 func (p *Poller) askLeaders(ctx context.Context, topology *cluster.Topology, logs map[string]cluster.TopicLogs) (moved bool, err error) {
-	queries := logQueries{}
+	queries := queriesForLeaders(topology)
 	for _, topic := range topology.Topics {
 		if logs[topic.Name].TopicID != topic.ID {
 			continue
@@ -72,6 +72,21 @@ func (p *Poller) askLeaders(ctx context.Context, topology *cluster.Topology, log
 
 // logQueries holds what to ask each broker.
 type logQueries map[int32][]kafka.LogQuery
+
+// queriesForLeaders returns no queries yet, with room for one about every partition.
+func queriesForLeaders(topology *cluster.Topology) logQueries {
+	led := map[int32]int{}
+	for _, topic := range topology.Topics {
+		for i := range topic.Partitions {
+			led[topic.Partitions[i].Leader]++
+		}
+	}
+	queries := logQueries{}
+	for _, broker := range topology.LiveBrokers() {
+		queries[broker.ID] = make([]kafka.LogQuery, 0, led[broker.ID])
+	}
+	return queries
+}
 
 func (q logQueries) add(broker int32, topic string, partition int) {
 	q[broker] = append(q[broker], kafka.LogQuery{TopicPartition: cluster.TopicPartition{Topic: topic, Partition: int32(partition)}})

@@ -60,7 +60,7 @@ func (p *Poller) readMetadata(ctx context.Context, known *cluster.Topology) (add
 		if address, err = p.findInformant(ctx, known); err != nil {
 			break
 		}
-		if metadata, err = p.metadata.pool.Metadata(ctx, address); err == nil {
+		if metadata, err = p.metadata.pool.Metadata(ctx, address, known); err == nil {
 			break
 		}
 		if p.shunned = address; ctx.Err() != nil {

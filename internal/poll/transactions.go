@@ -17,6 +17,7 @@ func (p *Poller) pollTransactions(ctx context.Context) error {
 	}
 	topology, queries := known.Topology, logQueries{}
 	if topology.Topic(cluster.TransactionsTopic) != nil || known.InternalTopicsHidden() {
+		queries = queriesForLeaders(topology)
 		for t := range topology.Topics {
 			topic := &topology.Topics[t]
 			logs := known.Logs(topic)

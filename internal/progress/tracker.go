@@ -77,6 +77,7 @@ func (t *Tracker) Advance(state cluster.State, before *cluster.Offsets, now time
 			if topic == nil {
 				continue
 			}
+			commits.Topic = topic.Name // One copy serves every group.
 			oldLogs := before.Logs[topic.Name]
 			if oldCommits == nil || oldLogs.TopicID != topic.ID {
 				oldCommits, oldLogs = &cluster.TopicCommits{}, cluster.TopicLogs{}
@@ -174,7 +175,7 @@ func (p *Poll) follow(at position, group *cluster.Group, oldCommits []cluster.Co
 	}
 	at.Skipped += max(0, at.Overtaken-at.before.Overtaken)
 	if group.Assigned != nil {
-		_, assigned := slices.BinarySearchFunc(group.Assigned, at.Topic, func(a cluster.TopicPartition, topic string) int { return strings.Compare(a.Topic, topic) })
+		_, assigned := slices.BinarySearchFunc(group.Assigned, at.Topic, func(a cluster.Assignment, topic string) int { return strings.Compare(a.Topic, topic) })
 		at.Left = !assigned
 	} else if moved {
 		at.Left = false

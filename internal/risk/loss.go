@@ -78,11 +78,13 @@ func EachRack(state cluster.State) map[string]*Impact {
 type prediction struct {
 	cluster.State
 	domains map[int32]*Impact
-	// fatal holds the one loss, if any, that takes each partition offline.
+	// fatal holds the one loss, if any, that takes each partition offline, or alreadyOffline.
 	fatal map[string][]*Impact
 	// silencing holds the losses that stop each offsets partition from taking commits.
 	silencing map[*cluster.Partition][]*Impact
 }
+
+var alreadyOffline = &Impact{}
 
 func predict(state cluster.State, domains map[int32]*Impact) {
 	if len(domains) == 0 {
@@ -102,7 +104,7 @@ func predict(state cluster.State, domains map[int32]*Impact) {
 		}
 		impact.GroupsUnknown = !groupsKnown || impact.OfflineUnknown || state.Hidden.Groups
 	}
-	if state.Offsets != nil {
+	if state.Offsets != nil && len(p.fatal)+len(p.silencing) > 0 {
 		for i := range state.Offsets.Groups {
 			p.judgeGroup(&state.Offsets.Groups[i])
 		}
@@ -114,6 +116,9 @@ func (p *prediction) judgeTopic(topic *cluster.Topic) {
 	config, configKnown := p.Configs.Topic(topic.Name)
 	for number := range int32(len(topic.Partitions)) {
 		partition := &topic.Partitions[number]
+		if partition.Offline() {
+			p.markFatal(topic, number, alreadyOffline)
+		}
 		members = members[:0]
 		for _, id := range partition.ISR {
 			members = append(members, p.domains[id])
@@ -137,10 +142,7 @@ func (p *prediction) judgeTopic(topic *cluster.Topic) {
 			case survivors == 0:
 				hit := loss.topic(topic.Name)
 				hit.Offline = append(hit.Offline, number)
-				if p.fatal[topic.Name] == nil {
-					p.fatal[topic.Name] = make([]*Impact, len(topic.Partitions))
-				}
-				p.fatal[topic.Name][number] = loss
+				p.markFatal(topic, number, loss)
 			case survivors < minISR && len(partition.ISR) >= minISR:
 				hit := loss.topic(topic.Name)
 				hit.Unwritable = append(hit.Unwritable, number)
@@ -153,6 +155,15 @@ func (p *prediction) judgeTopic(topic *cluster.Topic) {
 			}
 		}
 	}
+}
+
+func (p *prediction) markFatal(topic *cluster.Topic, number int32, loss *Impact) {
+	fatal := p.fatal[topic.Name]
+	if fatal == nil {
+		fatal = make([]*Impact, len(topic.Partitions))
+		p.fatal[topic.Name] = fatal
+	}
+	fatal[number] = loss
 }
 
 // hasStandby reports whether an unclean election would have a replica to pick.
@@ -172,18 +183,19 @@ func (p *prediction) judgeGroup(group *cluster.Group) {
 	}
 	var room [8]*Impact
 	halting := append(room[:0], p.silencing[p.Topology.OffsetsPartition(group.Name)]...)
-	var topic *cluster.Topic
+	var topic string
 	var fatal []*Impact
 	for read := range group.Reads {
-		if topic == nil || topic.Name != read.Topic {
-			topic, fatal = p.Topology.Topic(read.Topic), p.fatal[read.Topic]
+		if topic != read.Topic {
+			topic, fatal = read.Topic, p.fatal[read.Topic]
 		}
-		switch partition := topic.Partition(read.Partition); {
-		case partition == nil:
-		case partition.Offline():
+		if read.Partition < 0 || int(read.Partition) >= len(fatal) {
+			continue
+		}
+		if loss := fatal[read.Partition]; loss == alreadyOffline {
 			return
-		case fatal != nil && fatal[read.Partition] != nil && !slices.Contains(halting, fatal[read.Partition]):
-			halting = append(halting, fatal[read.Partition])
+		} else if loss != nil && !slices.Contains(halting, loss) {
+			halting = append(halting, loss)
 		}
 	}
 	for _, loss := range halting {

@@ -101,7 +101,7 @@ func TestALiveGroupIsJudgedByItsAssignment(t *testing.T) {
 	state := clustertest.State(3, 1, clustertest.Topic(cluster.OffsetsTopic, clustertest.InSync(1, 2, 3)),
 		clustertest.Topic("left", clustertest.InSync(1)), clustertest.Topic("read", clustertest.InSync(2)))
 	group := clustertest.Group("g", "left", 0, 0)
-	group.Assigned = []cluster.TopicPartition{{Topic: "read"}}
+	group.Assigned = []cluster.Assignment{{Topic: "read", Partitions: []int32{0}}}
 	state.Offsets.Groups = []cluster.Group{group}
 	losses := EachBroker(state)
 	assert.Empty(t, losses[1].HaltedGroups)
