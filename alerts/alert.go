@@ -2,7 +2,6 @@ package alerts
 
 import (
 	"cmp"
-	"context"
 	"time"
 
 	"github.com/prometheus/common/model"
@@ -35,14 +34,6 @@ type Alert struct {
 	// ever shown. So the annotations are kept as source, unless they had to be fixed.
 	source source
 	fixed  map[string]string
-}
-
-// Annotations returns its texts.
-func (a Alert) Annotations() map[string]string {
-	if a.source.rule == nil {
-		return a.fixed
-	}
-	return a.source.annotations(context.Background(), nil)
 }
 
 // Name returns the alert's name.

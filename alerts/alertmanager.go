@@ -49,9 +49,9 @@ func (a alertmanager) name() string {
 // post sends every batch, also after one is refused: the others may be valid.
 func (a alertmanager) post(ctx context.Context, alerts []Alert) (err error) {
 	for batch := range slices.Chunk(alerts, alertsPerRequest) {
-		body := make([]wireAlert, len(batch))
+		body, texts := make([]wireAlert, len(batch)), annotate(batch)
 		for i, alert := range batch {
-			body[i] = wireAlert{alert.Labels, alert.Annotations(), alert.FiredAt, alert.ResolvedAt, a.generatorURL}
+			body[i] = wireAlert{alert.Labels, texts[i], alert.FiredAt, alert.ResolvedAt, a.generatorURL}
 			if alert.Firing() {
 				body[i].EndsAt = time.Now().Add(alertLifetime)
 			}

@@ -11,7 +11,6 @@ import (
 	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/promql"
-	"github.com/prometheus/prometheus/promql/parser"
 	"github.com/prometheus/prometheus/template"
 
 	"example.com/kafka-lookout/collector"
@@ -34,7 +33,7 @@ type Evaluator struct {
 
 // NewEvaluator returns an evaluator that adds the target labels to every series and alert.
 func NewEvaluator(rules *Rules, target map[string]string, externalURL *url.URL) *Evaluator {
-	engine := promql.NewEngine(promql.EngineOpts{MaxSamples: 50_000_000, Timeout: time.Minute, Parser: parser.NewParser(parser.Options{})})
+	engine := promql.NewEngine(promql.EngineOpts{MaxSamples: 50_000_000, Timeout: time.Minute, Parser: promqlParser})
 	return &Evaluator{
 		Rules: rules, engine: engine, origin: origin{labels.FromMap(target), externalURL},
 		alerts: roster{byLabels: map[uint64]*Alert{}}, builder: labels.NewBuilder(labels.EmptyLabels()),
@@ -45,7 +44,11 @@ func NewEvaluator(rules *Rules, target map[string]string, externalURL *url.URL) 
 func (e *Evaluator) Evaluate(ctx context.Context, view *collector.View, now time.Time) error {
 	data := newInstant(view, now, e.target)
 	query := func(ctx context.Context, expression string, _ time.Time) (promql.Vector, error) {
-		return e.query(ctx, data, expression)
+		prepared, _, err := prepare(expression)
+		if err != nil {
+			return nil, err
+		}
+		return e.query(ctx, data, prepared.String())
 	}
 	failed := map[string]bool{}
 	var errs []error
@@ -109,7 +112,10 @@ func (e *Evaluator) hold(ctx context.Context, rule *rule, sample promql.Sample, 
 		}
 	})
 	for name, text := range rule.Labels {
-		e.builder.Set(name, from.expand(ctx, text, query))
+		if isTemplate(text) {
+			text = sources{from}.expand(ctx, text, query)[0]
+		}
+		e.builder.Set(name, text)
 	}
 	alertLabels := e.builder.Del(model.MetricNameLabel).Set(model.AlertNameLabel, rule.Alert).Labels()
 
@@ -125,7 +131,7 @@ func (e *Evaluator) hold(ctx context.Context, rule *rule, sample promql.Sample, 
 		alert.FiredAt = now
 	}
 	if alert.source = from; rule.queries {
-		alert.source, alert.fixed = source{}, from.annotations(ctx, query)
+		alert.source, alert.fixed = source{}, sources{from}.annotations(ctx, query)[0]
 	}
 }
 

@@ -1,6 +1,7 @@
 package alerts
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"time"
@@ -32,21 +33,25 @@ type Hit struct {
 // Findings groups alerts that are sorted worst first, keeping at most limit
 // hits of each. The heartbeat is no finding.
 func Findings(alerts []Alert, keep func(Alert) bool, limit int) []Finding {
-	findings := []Finding{}
+	findings, shown := []Finding{}, [][]Alert{}
 	for _, alert := range alerts {
-		if alert.Severity() == None || !keep(alert) {
+		severity := alert.Severity()
+		if severity == None || !keep(alert) {
 			continue
 		}
-		if n := len(findings); n == 0 || findings[n-1].Alert != alert.Name() || findings[n-1].Severity != alert.Severity() {
-			findings = append(findings, Finding{
-				Alert: alert.Name(), Severity: alert.Severity(), Class: alert.Labels.Get("class"),
-				NextStep: nextStep(alert.Name()), Runbook: alert.Annotations()["runbook_url"],
-			})
+		if n := len(findings); n == 0 || findings[n-1].Alert != alert.name || findings[n-1].Severity != severity {
+			findings = append(findings, Finding{Alert: alert.name, Severity: severity, Class: alert.Labels.Get("class"), NextStep: nextStep(alert.name)})
+			shown = append(shown, nil)
 		}
-		finding := &findings[len(findings)-1]
-		if finding.Count++; len(finding.Hits) < limit {
-			texts := alert.Annotations()
-			finding.Hits = append(finding.Hits, Hit{alert.Labels.Map(), texts["summary"], texts["description"], alert.ActiveAt})
+		last := len(findings) - 1
+		if findings[last].Count++; len(shown[last]) < limit {
+			shown[last] = append(shown[last], alert)
+		}
+	}
+	for f := range findings {
+		for i, texts := range annotate(shown[f]) {
+			findings[f].Runbook = cmp.Or(findings[f].Runbook, texts["runbook_url"])
+			findings[f].Hits = append(findings[f].Hits, Hit{shown[f][i].Labels.Map(), texts["summary"], texts["description"], shown[f][i].ActiveAt})
 		}
 	}
 	return findings

@@ -20,6 +20,8 @@ import (
 
 const defaultInterval = 15 * time.Second
 
+var promqlParser = parser.NewParser(parser.Options{})
+
 // Rules is a rule file that the daemon can evaluate.
 type Rules struct {
 	// Interval is the shortest among the file's groups.
@@ -41,8 +43,7 @@ type rule struct {
 // Parse reads a Prometheus rule file. The daemon keeps no samples, so it
 // refuses whatever looks back in time.
 func Parse(content []byte) (*Rules, error) {
-	promql := parser.NewParser(parser.Options{})
-	file, errs := rulefmt.Parse(content, false, model.UTF8Validation, promql, slog.New(slog.DiscardHandler))
+	file, errs := rulefmt.Parse(content, false, model.UTF8Validation, promqlParser, slog.New(slog.DiscardHandler))
 	if len(errs) > 0 {
 		return nil, errors.Join(errs...)
 	}
@@ -60,7 +61,7 @@ func Parse(content []byte) (*Rules, error) {
 			parsed.Interval = interval
 		}
 		for r, definition := range group.Rules {
-			expression, metrics, err := prepare(promql, definition.Expr)
+			expression, metrics, err := prepare(definition.Expr)
 			if group.QueryOffset != nil && *group.QueryOffset != 0 {
 				err = errLooksBack("the group's query_offset")
 			}
@@ -82,8 +83,8 @@ func Parse(content []byte) (*Rules, error) {
 }
 
 // prepare checks an expression, and returns it as it is to be evaluated, with the metrics that it reads.
-func prepare(promql parser.Parser, expression string) (prepared parser.Expr, metrics []string, err error) {
-	root, err := promql.ParseExpr(expression)
+func prepare(expression string) (prepared parser.Expr, metrics []string, err error) {
+	root, err := promqlParser.ParseExpr(expression)
 	if err != nil {
 		return nil, nil, err
 	}
