@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -23,6 +24,9 @@ import (
 
 const shutdownGrace = 2 * time.Second
 
+// The daemon idles between polls, so some CPU is better spent than Go's default of twice the live heap.
+const gcPercent = 60
+
 func newServeCommand(name string) *cobra.Command {
 	return &cobra.Command{
 		Use: name, Short: "Run the daemon", Long: "Run the daemon.\n\n" + environmentHelp(), Args: cobra.NoArgs,
@@ -34,6 +38,9 @@ func newServeCommand(name string) *cobra.Command {
 			d, err := newDaemon(settings, loadRules, newLogger(settings.Process, cmd.ErrOrStderr()))
 			if err != nil {
 				return err
+			}
+			if os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(gcPercent)
 			}
 			return d.run(cmd.Context())
 		},

@@ -122,7 +122,8 @@ func (t *Topology) Equal(other *Topology) bool {
 		t.CapsMinISR == other.CapsMinISR && t.MovesUnknown == other.MovesUnknown &&
 		slices.Equal(t.Brokers, other.Brokers) &&
 		slices.EqualFunc(t.Topics, other.Topics, func(a, b Topic) bool {
-			return a.Name == b.Name && a.ID == b.ID && slices.EqualFunc(a.Partitions, b.Partitions, Partition.Equal)
+			shared := len(a.Partitions) == len(b.Partitions) && a.Partition(0) == b.Partition(0)
+			return a.Name == b.Name && a.ID == b.ID && (shared || slices.EqualFunc(a.Partitions, b.Partitions, Partition.Equal))
 		})
 }
 
