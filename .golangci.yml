@@ -58,6 +58,7 @@ linters:
             - example.com/kafka-lookout/internal/producer$
             - example.com/kafka-lookout/internal/progress$
             - example.com/kafka-lookout/internal/streak$
+            - example.com/kafka-lookout/internal/wait$
           deny: [{pkg: example.com/kafka-lookout, desc: see docs/architecture.md}]
         serving:
           files: ["**/collector/*", "**/alerts/*", "**/internal/web/*", "!$test"]
@@ -68,6 +69,7 @@ linters:
             - example.com/kafka-lookout/internal/cluster$
             - example.com/kafka-lookout/internal/risk$
             - example.com/kafka-lookout/internal/streak$
+            - example.com/kafka-lookout/internal/wait$
           deny: [{pkg: example.com/kafka-lookout, desc: a scrape must never reach Kafka}]
   exclusions:
     presets: [std-error-handling]

@@ -7,6 +7,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"example.com/kafka-lookout/internal/streak"
+	"example.com/kafka-lookout/internal/wait"
 )
 
 const (
@@ -19,7 +20,7 @@ const (
 type sender struct {
 	peer    alertmanager
 	service *Service
-	changed chan struct{}
+	changed wait.Signal
 	success prometheus.Gauge
 	log     *streak.Log
 

@@ -14,6 +14,7 @@ import (
 
 	"example.com/kafka-lookout/collector"
 	"example.com/kafka-lookout/internal/streak"
+	"example.com/kafka-lookout/internal/wait"
 )
 
 // ServiceOptions says what to evaluate, and where to send the result.
@@ -59,7 +60,7 @@ func NewService(view func() *collector.View, options ServiceOptions) *Service {
 	for _, address := range options.Alertmanagers {
 		peer := alertmanager{address, options.Client, options.ExternalURL.String()}
 		s.senders = append(s.senders, &sender{
-			peer: peer, service: s, changed: make(chan struct{}, 1), success: success.WithLabelValues(peer.name()),
+			peer: peer, service: s, changed: wait.NewSignal(), success: success.WithLabelValues(peer.name()),
 			log: streak.New(options.Logger.With("alertmanager", peer.name()), "Push"),
 		})
 	}
@@ -131,9 +132,6 @@ func (s *Service) restore(alerts []Alert) {
 func (s *Service) publish() {
 	s.latest.Store(new(s.evaluator.Alerts()))
 	for _, sender := range s.senders {
-		select {
-		case sender.changed <- struct{}{}:
-		default:
-		}
+		sender.changed.Raise()
 	}
 }

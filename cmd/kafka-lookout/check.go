@@ -11,6 +11,7 @@ import (
 
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/risk"
+	"example.com/kafka-lookout/internal/wait"
 )
 
 const waitInterval = 2 * time.Second
@@ -24,9 +25,9 @@ type judgement interface {
 
 func newCheckCommand() *cobra.Command {
 	var (
-		flags clientFlags
-		loss  lossFlags
-		wait  time.Duration
+		flags    clientFlags
+		loss     lossFlags
+		patience time.Duration
 	)
 	command := &cobra.Command{
 		Use: "check", Short: "Poll once and say what is wrong, or whether brokers can be stopped",
@@ -47,7 +48,7 @@ Exit 0 safe, 2 not safe, 3 could not tell.`,
 			if err != nil {
 				return err
 			}
-			result, err := awaitHealthy(cmd.Context(), wait, cmd.ErrOrStderr(), func(ctx context.Context) (judgement, error) {
+			result, err := awaitHealthy(cmd.Context(), patience, cmd.ErrOrStderr(), func(ctx context.Context) (judgement, error) {
 				if loss.given() {
 					return newGateReport(s.Once(ctx, risk.GateSources()...), loss)
 				}
@@ -65,19 +66,19 @@ Exit 0 safe, 2 not safe, 3 could not tell.`,
 	flags.register(command)
 	command.Flags().Int32SliceVar(&loss.brokers, "without-broker", nil, "predict the loss of the broker with this `ID` (repeatable)")
 	command.Flags().StringArrayVar(&loss.racks, "without-rack", nil, "predict the loss of the rack with this `NAME` (repeatable)")
-	command.Flags().DurationVar(&wait, "wait", 0, "poll for up to this long until the answer is safe")
+	command.Flags().DurationVar(&patience, "wait", 0, "poll for up to this long until the answer is safe")
 	return command
 }
 
 // awaitHealthy judges until the verdict is healthy or the time is up, and at least once.
-func awaitHealthy(ctx context.Context, wait time.Duration, progress io.Writer, judge func(context.Context) (judgement, error)) (judgement, error) {
+func awaitHealthy(ctx context.Context, patience time.Duration, progress io.Writer, judge func(context.Context) (judgement, error)) (judgement, error) {
 	start, shown, shownAt := time.Now(), "", time.Time{}
 	for {
 		result, err := judge(ctx)
 		if ctx.Err() != nil {
 			return nil, errors.New("interrupted")
 		}
-		left := wait - time.Since(start)
+		left := patience - time.Since(start)
 		if err != nil || result.outcome() == healthy || left <= 0 {
 			return result, err
 		}
@@ -85,6 +86,6 @@ func awaitHealthy(ctx context.Context, wait time.Duration, progress io.Writer, j
 			fmt.Fprintf(progress, "Waiting, %s left. %s\n", left.Round(time.Second), line)
 			shown, shownAt = line, time.Now()
 		}
-		_ = sleep(ctx, min(left, waitInterval)) // The next round notices an interruption.
+		wait.For(ctx, min(left, waitInterval)) // The next round notices an interruption.
 	}
 }

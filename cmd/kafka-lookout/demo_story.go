@@ -11,6 +11,7 @@ import (
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/risk"
 	"example.com/kafka-lookout/internal/simulator"
+	"example.com/kafka-lookout/internal/wait"
 	"example.com/kafka-lookout/internal/web"
 )
 
@@ -47,7 +48,7 @@ func (s *story) topics() []string { return slices.Compact(slices.Sorted(maps.Val
 
 func (s *story) makeTraffic(ctx context.Context) {
 	ends := map[cluster.TopicPartition]int64{}
-	for sleep(ctx, demoTick) == nil {
+	for wait.For(ctx, demoTick) {
 		for partition := range int32(demoPartitions) {
 			for group, topic := range s.reads {
 				s.cluster.Commit(group, topic, partition, ends[cluster.TopicPartition{Topic: topic, Partition: partition}])
@@ -69,8 +70,8 @@ func (s *story) tell(ctx context.Context, url string) error {
 		if err := step(ctx); err != nil {
 			return err
 		}
-		if err := cmp.Or(s.out.Flush(), sleep(ctx, s.pause)); err != nil {
-			return err
+		if err := s.out.Flush(); err != nil || !wait.For(ctx, s.pause) {
+			return cmp.Or(err, ctx.Err())
 		}
 	}
 	return nil
@@ -153,16 +154,8 @@ func (s *story) showLoss() {
 func (s *story) await(ctx context.Context, done func() bool) error {
 	err := s.out.Flush()
 	for err == nil && !done() {
-		err = sleep(ctx, demoTick)
+		wait.For(ctx, demoTick)
+		err = ctx.Err()
 	}
 	return err
-}
-
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(duration):
-		return nil
-	}
 }

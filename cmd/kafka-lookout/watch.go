@@ -18,6 +18,7 @@ import (
 	"example.com/kafka-lookout/internal/kafka"
 	"example.com/kafka-lookout/internal/poll"
 	"example.com/kafka-lookout/internal/probe"
+	"example.com/kafka-lookout/internal/wait"
 	"example.com/kafka-lookout/internal/web"
 )
 
@@ -86,7 +87,7 @@ func (w *watch) run(ctx context.Context) {
 			startTheRest()
 		}
 		// Sources that are due together end at about the same time, and should share one page.
-		if sleep(ctx, 250*time.Millisecond) == nil {
+		if wait.For(ctx, 250*time.Millisecond) {
 			w.Collector.Prepare()
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/kafka"
 	"example.com/kafka-lookout/internal/progress"
+	"example.com/kafka-lookout/internal/wait"
 )
 
 var errNoMetadata = errors.New("no recent metadata: no broker answers")
@@ -28,7 +29,7 @@ type Poller struct {
 	options                                                         Options
 	client                                                          *kafka.Client
 	reach                                                           *reach
-	polled                                                          signal
+	polled                                                          wait.Signal
 	metadata, brokers, configs, offsets                             *source
 	rights, quorum, logDirs, transactions, followers, brokerConfigs *source
 
@@ -52,7 +53,7 @@ type Poller struct {
 
 // New returns a poller that has asked nothing yet.
 func New(client *kafka.Client, options Options) *Poller {
-	p := &Poller{options: options, client: client, reach: newReach(), polled: make(signal, 1)}
+	p := &Poller{options: options, client: client, reach: newReach(), polled: wait.NewSignal()}
 	p.metadata = p.newSource(cluster.SourceMetadata, options.MetadataInterval, p.pollMetadata)
 	p.brokers = p.newSource(cluster.SourceBrokers, options.MetadataInterval, p.pollBrokers)
 	p.configs = p.newSource(cluster.SourceConfigs, options.ConfigInterval, p.pollConfigs)
@@ -64,6 +65,11 @@ func New(client *kafka.Client, options Options) *Poller {
 	p.followers = p.newSource(cluster.SourceFollowers, options.OffsetsInterval, p.pollFollowers)
 	p.brokerConfigs = p.newSource(cluster.SourceBrokerConfigs, options.ConfigInterval, p.pollBrokerConfigs)
 	p.configs.pool, p.logDirs.pool = client.NewPatientPool(), client.NewPatientPool()
+	p.metadata.essential, p.brokers.essential, p.offsets.essential = true, true, true
+	// On a cluster that needs long intervals, these may take all of one.
+	for _, s := range []*source{p.metadata, p.offsets} {
+		s.deadline = max(s.deadline, s.interval)
+	}
 	return p
 }
 

@@ -11,6 +11,7 @@ import (
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/kafka"
 	"example.com/kafka-lookout/internal/streak"
+	"example.com/kafka-lookout/internal/wait"
 )
 
 const (
@@ -23,10 +24,12 @@ const (
 
 // source is one kind of reading, with its own pace, deadline and connections.
 type source struct {
-	interval time.Duration
-	read     func(context.Context) error
-	pool     *kafka.Pool
-	wakeUp   signal
+	interval, deadline time.Duration
+	read               func(context.Context) error
+	pool               *kafka.Pool
+	wakeUp             wait.Signal
+	// essential is set if a broker that lacks its API counts as a failure.
+	essential bool
 
 	// polling lets another source borrow a poll without overlapping this one's.
 	polling sync.Mutex
@@ -39,7 +42,8 @@ type source struct {
 
 func (p *Poller) newSource(name string, interval time.Duration, read func(context.Context) error) *source {
 	return &source{
-		interval: interval, read: read, pool: p.client.NewPool(), wakeUp: make(signal, 1),
+		interval: interval, deadline: min(max(interval, shortestDeadline), longestDeadline),
+		read: read, pool: p.client.NewPool(), wakeUp: wait.NewSignal(),
 		log: streak.New(p.options.Logger.With("source", name), "Poll"), status: cluster.Source{Name: name},
 	}
 }
@@ -51,17 +55,7 @@ func (s *source) isAmong(names []string) bool {
 }
 
 // wake asks for a poll ahead of its time.
-func (s *source) wake() { s.wakeUp.raise() }
-
-// signal remembers that it was raised, but not how often.
-type signal chan struct{}
-
-func (s signal) raise() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
-}
+func (s *source) wake() { s.wakeUp.Raise() }
 
 func (p *Poller) repeat(ctx context.Context, s *source) {
 	ticker := time.NewTicker(s.interval)
@@ -84,11 +78,7 @@ func (p *Poller) repeat(ctx context.Context, s *source) {
 func (p *Poller) poll(ctx context.Context, s *source) {
 	s.polling.Lock()
 	defer s.polling.Unlock()
-	deadline := max(s.interval, shortestDeadline)
-	if s != p.offsets && s != p.metadata {
-		deadline = min(deadline, longestDeadline)
-	}
-	pollCtx, cancel := context.WithTimeoutCause(ctx, deadline, fmt.Errorf("no answer within %s", deadline))
+	pollCtx, cancel := context.WithTimeoutCause(ctx, s.deadline, fmt.Errorf("no answer within %s", s.deadline))
 	defer cancel()
 
 	start := time.Now()
@@ -96,8 +86,7 @@ func (p *Poller) poll(ctx context.Context, s *source) {
 	if ctx.Err() != nil {
 		return
 	}
-	// The core sources cannot be done without, so for them a missing API is a failure.
-	unsupported := kafka.Unsupported(err) && s != p.metadata && s != p.brokers && s != p.offsets
+	unsupported := kafka.Unsupported(err) && !s.essential
 	if unsupported {
 		err = nil
 	}
@@ -111,7 +100,7 @@ func (p *Poller) poll(ctx context.Context, s *source) {
 		s.status.LastSuccess = time.Now()
 	}
 	p.mu.Unlock()
-	p.polled.raise()
+	p.polled.Raise()
 }
 
 // halfOf gives one step of a poll half of the time left, so that one slow broker cannot starve the next step.

@@ -7,6 +7,7 @@ import (
 
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/kafka"
+	"example.com/kafka-lookout/internal/wait"
 )
 
 // Long enough for a coordinator to move, or to answer that its write timed out.
@@ -43,7 +44,7 @@ func (c *committer) round(ctx context.Context) error {
 		if err == nil || !kafka.Retriable(err) {
 			break
 		}
-		pause(attempts, 5*lookUpAge)
+		wait.For(attempts, 5*lookUpAge)
 	}
 	if ctx.Err() != nil || kafka.Denied(err) {
 		return err

@@ -18,6 +18,7 @@ import (
 	"example.com/kafka-lookout/internal/kafka"
 	"example.com/kafka-lookout/internal/producer"
 	"example.com/kafka-lookout/internal/streak"
+	"example.com/kafka-lookout/internal/wait"
 )
 
 // How long missing rights disable the probe before it tries again.
@@ -56,7 +57,7 @@ func (p *Probe) Run(ctx context.Context) {
 			p.metrics.running.Set(0)
 			p.Logger.Error("The probe is disabled for lack of a right; everything else goes on", "err", err, "retry_in", deniedPause,
 				"needs", "Create, Alter, Write and Read on topic "+cluster.ProbeName+", and Read on groups with that prefix")
-			pause(ctx, deniedPause)
+			wait.For(ctx, deniedPause)
 		}
 	}
 }
@@ -99,7 +100,7 @@ func (p *Probe) supervise(ctx context.Context) error {
 			}
 			p.pool.Retain(topology.HasAddress)
 		}
-		pause(ctx, p.Interval)
+		wait.For(ctx, p.Interval)
 	}
 	return context.Cause(ctx)
 }
@@ -136,7 +137,7 @@ func (p *Probe) start(ctx context.Context, wg *sync.WaitGroup, t task, deny cont
 			round, name, forget = (&committer{Probe: p, broker: t.broker, label: label}).round, "Probe commit", p.metrics.forgetCommitter
 		}
 		defer forget(label)
-		for log := streak.New(p.Logger.With("broker", t.broker), name); ctx.Err() == nil; pause(ctx, p.Interval) {
+		for log := streak.New(p.Logger.With("broker", t.broker), name); ctx.Err() == nil; wait.For(ctx, p.Interval) {
 			if err := round(ctx); kafka.Denied(err) {
 				deny(err)
 			} else if ctx.Err() == nil {
@@ -148,13 +149,6 @@ func (p *Probe) start(ctx context.Context, wg *sync.WaitGroup, t task, deny cont
 }
 
 var errNoBroker = errors.New("no broker answers")
-
-func pause(ctx context.Context, duration time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(duration):
-	}
-}
 
 func flag(on bool) float64 {
 	if on {

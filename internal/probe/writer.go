@@ -9,6 +9,7 @@ import (
 
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/kafka"
+	"example.com/kafka-lookout/internal/wait"
 )
 
 // writer delivers one record at a time to one partition, and reads each back.
@@ -72,13 +73,13 @@ var errExpired = errors.New("delivery.timeout.ms has passed")
 func (w *writer) deliver(ctx context.Context, r record) (d delivery) {
 	ctx, cancel := context.WithDeadline(ctx, r.created.Add(w.Policy.DeliveryTimeout))
 	defer cancel()
-	for pause(ctx, w.Policy.Linger); ctx.Err() == nil; d.troubled = true {
+	for wait.For(ctx, w.Policy.Linger); ctx.Err() == nil; d.troubled = true {
 		var address string
 		if address, d.err = w.leaders.address(ctx, w.reader.target.Partition); d.err == nil {
 			d.offset, d.err = w.pool.Produce(ctx, address, w.reader.target, []byte(r.value), w.Policy.Acks, w.Policy.RequestTimeout)
 		}
 		if address == "" || errors.Is(d.err, kafka.ErrNotSent) {
-			pause(ctx, lookUpAge)
+			wait.For(ctx, lookUpAge)
 			continue
 		}
 		w.metrics.attempts.WithLabelValues(w.label).Inc()
@@ -89,7 +90,7 @@ func (w *writer) deliver(ctx context.Context, r record) (d delivery) {
 			return d
 		}
 		w.metrics.retries.WithLabelValues(w.label, kafka.ErrorName(d.err)).Inc()
-		pause(ctx, w.Policy.Backoff(d.retries))
+		wait.For(ctx, w.Policy.Backoff(d.retries))
 		d.retries++
 	}
 	d.err = fmt.Errorf("%w: %w", errExpired, cmp.Or(d.err, ctx.Err()))
