@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"net"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"example.com/kafka-lookout/test/harness"
 )
@@ -27,8 +29,30 @@ type contender struct {
 	command    func(b *testing.B, broker, listen string) *exec.Cmd
 }
 
+// start runs it until it serves the groups, and returns the address of its metrics.
+func (c contender) start(b *testing.B, k *harness.Kafka) (*harness.Process, string) {
+	address := harness.FreeAddress()
+	url := "http://" + address + "/metrics"
+	process := harness.Start(b, c.name, c.command(b, k.Bootstrap(), address))
+	harness.Until(b, c.name+" serves the groups", func() bool {
+		_, page := scrape(b, url)
+		return strings.Contains(page(), groupName(groups-1))
+	})
+	return process, url
+}
+
+// scrapeThroughFailover scrapes us for as long as a failover takes. A peer, which may need minutes, is scraped once.
+func (c contender) scrapeThroughFailover(b *testing.B, url string) []time.Duration {
+	if c.name == us {
+		return sweep(b, url, 3*cycle)
+	}
+	took, _ := scrape(b, url)
+	return []time.Duration{took}
+}
+
+// contenders returns us, and the peers that were given.
 func contenders() []contender {
-	return []contender{
+	return slices.DeleteFunc([]contender{
 		{us, harness.Binary, func(_ *testing.B, brokers, listen string) *exec.Cmd {
 			return harness.Command([]string{"LOOKOUT_BROKERS=" + brokers, "LOOKOUT_LISTEN_ADDRESS=" + listen})
 		}},
@@ -52,5 +76,5 @@ func contenders() []contender {
 		{"kafka_exporter", *kafkaExporter, func(_ *testing.B, brokers, listen string) *exec.Cmd {
 			return exec.Command(*kafkaExporter, "--kafka.server="+strings.Split(brokers, ",")[0], "--web.listen-address="+listen)
 		}},
-	}
+	}, func(c contender) bool { return c.path == "" })
 }

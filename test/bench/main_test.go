@@ -23,7 +23,10 @@ import (
 	"example.com/kafka-lookout/test/harness"
 )
 
-const scrapeLimit = 90 * time.Second
+const (
+	scrapeLimit = 90 * time.Second
+	sweepStep   = 100 * time.Millisecond
+)
 
 func TestMain(m *testing.M) { os.Exit(harness.Main(m)) }
 
@@ -130,4 +133,18 @@ func medianPoll(pages []func() string) (ms float64) {
 		polls = append(polls, 1000*fullPoll(page()))
 	}
 	return median(polls)
+}
+
+// sweep scrapes at every phase of the daemon's cycle, so that some scrapes meet a poll.
+func sweep(b *testing.B, url string, duration time.Duration) (times []time.Duration) {
+	for range duration / sweepStep {
+		took, _ := cycles(b, url, 1, sweepStep)
+		times = append(times, took...)
+	}
+	return times
+}
+
+func reportScrapes(b *testing.B, prefix string, times []time.Duration) {
+	b.ReportMetric(milliseconds(median(times)), prefix+"scrape-ms")
+	b.ReportMetric(milliseconds(slices.Max(times)), prefix+"worst-scrape-ms")
 }

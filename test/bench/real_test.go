@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -49,11 +48,10 @@ func BenchmarkRealKafka(b *testing.B) {
 	warming.Kill()
 
 	for _, c := range contenders() {
-		if c.path != "" {
-			b.Run(c.name, func(b *testing.B) { measure(b, k, c) })
-		}
+		b.Run(c.name, func(b *testing.B) { measure(b, k, c) })
 	}
 	b.Run("Prometheus", func(b *testing.B) { measurePrometheus(b, k) })
+	b.Run("Dead", func(b *testing.B) { measureDead(b, k) })
 }
 
 func load(b *testing.B, k *harness.Kafka) {
@@ -104,13 +102,7 @@ func measure(b *testing.B, k *harness.Kafka, c contender) {
 	time.Sleep(cycle)
 	idleShare := (servingTime(b, k.PIDs()) - idleStart).Seconds() / cycle.Seconds()
 
-	address := harness.FreeAddress()
-	url := "http://" + address + "/metrics"
-	process := harness.Start(b, c.name, c.command(b, k.Bootstrap(), address))
-	harness.Until(b, c.name+" serves the groups", func() bool {
-		_, page := scrape(b, url)
-		return strings.Contains(page(), groupName(groups-1))
-	})
+	process, url := c.start(b, k)
 	// Off the daemon's own beat, as a real scraper is.
 	time.Sleep(cycle / 6)
 	cycles(b, url, warmCycles, cycle)
@@ -129,19 +121,28 @@ func measure(b *testing.B, k *harness.Kafka, c contender) {
 	if c.name == us {
 		b.ReportMetric(medianPoll(pages), "poll-ms")
 		verify(b, harness.ParseMetrics(b, pages[0]()))
+		b.ReportMetric(milliseconds(slices.Max(sweep(b, url, 2*cycle))), "worst-scrape-ms")
 	}
 
 	k.Freeze(3)
-	frozen, _ := scrape(b, url)
-	if c.name == us { // The worst over the whole failover, where a peer is judged by its first.
-		more, _ := cycles(b, url, 12, cycle/5)
-		frozen = max(frozen, slices.Max(more))
-	}
-	b.ReportMetric(milliseconds(frozen), "frozen-scrape-ms")
+	reportScrapes(b, "frozen-", c.scrapeThroughFailover(b, url))
 	process.Kill()
 	k.Thaw(3)
 	settling := harness.StartDaemon(b, k.Bootstrap(), "LOOKOUT_PARTITION_METRICS=false")
 	settling.Await(b, "kafka_brokers 3", `kafka_broker_out_of_sync_replicas{broker="3"} 0`, `kafka_lookout_poll_success{source="offsets"} 1`)
+}
+
+// measureDead comes last and has all contenders running, as a restarted broker would be slower for the next.
+func measureDead(b *testing.B, k *harness.Kafka) {
+	urls := map[string]string{}
+	for _, c := range contenders() {
+		_, urls[c.name] = c.start(b, k)
+	}
+	k.Kill(3)
+	b.ReportMetric(0, "ns/op")
+	for _, c := range contenders() {
+		reportScrapes(b, c.name+"-", c.scrapeThroughFailover(b, urls[c.name]))
+	}
 }
 
 // verify keeps speed from being bought with missing or wrong series.

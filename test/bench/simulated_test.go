@@ -23,29 +23,7 @@ const quickCycle = cycle / 2
 // Enough to cover the failover.
 const frozenCycles = 3
 
-type shape struct {
-	name                                       string
-	brokers, topics, partitionsOfTopic, groups int
-	latency                                    time.Duration
-}
-
-func (s shape) build(b *testing.B) *harness.Simulated {
-	sim := harness.Simulate(b, simulator.Options{Brokers: s.brokers, Racks: []string{"a", "b", "c"}, Latency: s.latency, SessionTimeout: 9 * time.Second})
-	sim.CreateTopic("__consumer_offsets", simulator.Spread(50, 3, s.brokers, 0), nil)
-	for topic := range s.topics {
-		sim.CreateTopic(topicName(topic), simulator.Spread(s.partitionsOfTopic, 3, s.brokers, topic*s.partitionsOfTopic), map[string]string{"min.insync.replicas": "2"})
-		for partition := range s.partitionsOfTopic {
-			sim.Produce(topicName(topic), int32(partition), 1000003+7919*topic+104729*partition)
-		}
-	}
-	for group := range s.groups {
-		sim.SetMembers(groupName(group), "classic", 1, topicName(group%s.topics))
-		for partition := range s.partitionsOfTopic {
-			sim.Commit(groupName(group), topicName(group%s.topics), int32(partition), int64(1000003+7919*(group%s.topics)+104729*partition-group%13))
-		}
-	}
-	return sim
-}
+const farAway = 70 * time.Millisecond
 
 func startQuickly(b *testing.B, sim *harness.Simulated) *harness.Daemon {
 	daemon := harness.StartDaemon(b, sim.Bootstrap(), harness.HastenedRules(b, 2),
@@ -61,15 +39,17 @@ func startQuickly(b *testing.B, sim *harness.Simulated) *harness.Daemon {
 
 func BenchmarkSizes(b *testing.B) {
 	for _, s := range []shape{
-		{"20k-partitions", 100, 1000, 20, 100, 0},
-		{"200k-partitions", 100, 10000, 20, 1000, 0},
-		{"200k-partitions-70ms", 100, 10000, 20, 1000, 70 * time.Millisecond},
-		{"6.5k-groups", 6, 500, 5, 6500, 0},
-		{"65k-groups", 6, 500, 5, 65000, 0},
-		{"65k-groups-70ms", 6, 500, 5, 65000, 70 * time.Millisecond},
-		{"50k-topics-of-one", 12, 50000, 1, 5000, 0},
-		{"4-wide-topics", 12, 4, 10000, 20, 0},
-		{"small-70ms", 3, 10, 5, 10, 70 * time.Millisecond},
+		{name: "20k-partitions", brokers: 100, topics: 1000, partitionsOfTopic: 20, groups: 100},
+		{name: "200k-partitions", brokers: 100, topics: 10000, partitionsOfTopic: 20, groups: 1000},
+		{name: "200k-partitions-70ms", brokers: 100, topics: 10000, partitionsOfTopic: 20, groups: 1000, latency: farAway},
+		{name: "6.5k-groups", brokers: 6, topics: 500, partitionsOfTopic: 5, groups: 6500},
+		{name: "65k-groups", brokers: 6, topics: 500, partitionsOfTopic: 5, groups: 65000},
+		{name: "65k-groups-70ms", brokers: 6, topics: 500, partitionsOfTopic: 5, groups: 65000, latency: farAway},
+		{name: "small-70ms", brokers: 3, topics: 10, partitionsOfTopic: 5, groups: 10, latency: farAway},
+		{name: "50k-topics-of-one", brokers: 12, topics: 50000, partitionsOfTopic: 1, groups: 5000},
+		{name: "4-wide-topics", brokers: 12, topics: 4, partitionsOfTopic: 10000, groups: 20},
+		{name: "20-mirrors", brokers: 12, topics: 2000, partitionsOfTopic: 10, groups: 20, topicsOfGroup: 2000},
+		{name: "busy", brokers: 12, topics: 2000, partitionsOfTopic: 24, groups: 4000, topicsOfGroup: 2, members: 12, busy: true},
 	} {
 		b.Run(s.name, func(b *testing.B) { measureShape(b, s) })
 	}
@@ -79,14 +59,14 @@ func measureShape(b *testing.B, s shape) {
 	sim := s.build(b)
 	daemon := startQuickly(b, sim)
 	url, cpu := daemon.URL("/metrics"), cpuTime(b, daemon.PID())
-	times, pages := cycles(b, url, measuredCycles, quickCycle)
+	_, pages := cycles(b, url, measuredCycles, quickCycle)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(milliseconds(cpuTime(b, daemon.PID())-cpu)/measuredCycles, "cpu-ms/cycle")
 	b.ReportMetric(peakMB(b, daemon.PID()), "peak-MB")
-	b.ReportMetric(milliseconds(median(times)), "scrape-ms")
+	reportScrapes(b, "", sweep(b, url, quickCycle))
 	b.ReportMetric(medianPoll(pages), "poll-ms")
 	b.ReportMetric(float64(countSeries(pages[0]())), "series")
-	require.Equal(b, s.groups*s.partitionsOfTopic, strings.Count(pages[0](), "\nkafka_consumergroup_lag{"))
+	require.Equal(b, s.groups*max(1, s.topicsOfGroup)*s.partitionsOfTopic, strings.Count(pages[0](), "\nkafka_consumergroup_lag{"))
 	for unit, path := range map[string]string{"page-ms": "/", "api-ms": "/api/v1/status"} {
 		times, _ := cycles(b, daemon.URL(path), 5, 100*time.Millisecond)
 		b.ReportMetric(milliseconds(median(times)), unit)
@@ -94,9 +74,10 @@ func measureShape(b *testing.B, s shape) {
 
 	sim.Freeze(2)
 	cpu = cpuTime(b, daemon.PID())
-	times, _ = cycles(b, url, frozenCycles, quickCycle)
-	b.ReportMetric(milliseconds(median(times)), "frozen-scrape-ms")
+	cycles(b, url, frozenCycles, quickCycle)
 	b.ReportMetric(milliseconds(cpuTime(b, daemon.PID())-cpu)/frozenCycles, "frozen-cpu-ms/cycle")
+	reportScrapes(b, "frozen-", sweep(b, url, quickCycle))
+	b.ReportMetric(peakMB(b, daemon.PID()), "frozen-peak-MB")
 	sim.Restart(2)
 	daemon.Kill()
 
