@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"slices"
 	"time"
 
 	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/promql"
+	"github.com/prometheus/prometheus/promql/parser"
 	"github.com/prometheus/prometheus/template"
 
 	"example.com/kafka-lookout/collector"
@@ -48,15 +48,12 @@ func (e *Evaluator) Evaluate(ctx context.Context, view *collector.View, now time
 		if err != nil {
 			return nil, err
 		}
-		return e.query(ctx, data, prepared.String())
+		return e.query(ctx, data, prepared)
 	}
 	failed := map[string]bool{}
 	var errs []error
 	for _, rule := range e.Rules.rules {
-		if rule.triggers != nil && !slices.ContainsFunc(rule.triggers, data.has) {
-			continue
-		}
-		vector, err := e.query(ctx, data, rule.Expr)
+		vector, err := e.query(ctx, data, rule.expression)
 		if err == nil && rule.limit > 0 && len(vector) > rule.limit {
 			err = fmt.Errorf("%d results pass the group's limit of %d", len(vector), rule.limit)
 		}
@@ -171,7 +168,19 @@ func record(rule *rule, sample promql.Sample) promql.Sample {
 	return promql.Sample{Metric: builder.Labels(), F: sample.F}
 }
 
-func (e *Evaluator) query(ctx context.Context, data *instant, expression string) (promql.Vector, error) {
+// query needs the engine only if more than a selector is left of the expression.
+func (e *Evaluator) query(ctx context.Context, data *instant, expression parser.Expr) (promql.Vector, error) {
+	switch pruned := data.prune(expression).(type) {
+	case nil:
+		return nil, nil
+	case *parser.VectorSelector:
+		return data.vector(pruned.LabelMatchers), nil
+	default:
+		return e.askEngine(ctx, data, pruned.String())
+	}
+}
+
+func (e *Evaluator) askEngine(ctx context.Context, data *instant, expression string) (promql.Vector, error) {
 	query, err := e.engine.NewInstantQuery(ctx, data, nil, expression, data.at)
 	if err != nil {
 		return nil, err

@@ -48,16 +48,16 @@ func evaluate(t require.TestingT, view *collector.View, rules ...string) *Evalua
 
 func drawExpression(t *rapid.T, depth int) string {
 	if depth == 0 || rapid.IntRange(0, 3).Draw(t, "leaf") == 0 {
-		return rapid.SampledFrom([]string{"a", "b", "c", `a{room="1"}`, "absent(a)", "vector(1)", "count(b)"}).Draw(t, "operand")
+		return rapid.SampledFrom([]string{"a", "b", "c", "up", "-b", `a{room="1"}`, "absent(a)", "vector(1)", "count(b > 0)"}).Draw(t, "operand")
 	}
-	left := drawExpression(t, depth-1)
+	left, layout := drawExpression(t, depth-1), rapid.SampledFrom([]string{"(%s %s %s)", "%s %s %s"}).Draw(t, "layout")
 	switch operator := rapid.SampledFrom([]string{">", ">=", "==", "<", "> bool", "+", "and", "or", "unless"}).Draw(t, "operator"); {
 	case slices.Contains([]string{"and", "or", "unless"}, operator) || rapid.Bool().Draw(t, "vectors"):
-		return fmt.Sprintf("(%s %s %s)", left, operator, drawExpression(t, depth-1))
+		return fmt.Sprintf(layout, left, operator, drawExpression(t, depth-1))
 	case rapid.Bool().Draw(t, "number first"):
-		return fmt.Sprintf("(1 %s %s)", operator, left)
+		return fmt.Sprintf(layout, "1", operator, left)
 	default:
-		return fmt.Sprintf("(%s %s 1)", left, operator)
+		return fmt.Sprintf(layout, left, operator, "1")
 	}
 }
 
@@ -65,17 +65,20 @@ func TestShortcutsNeverChangeAResult(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		rooms := rapid.MapOfN(rapid.SampledFrom([]string{"1", "2", "3"}), rapid.SampledFrom([]float64{0, 1, 2}), 0, 3)
 		view := viewOf(map[string]map[string]float64{"a": rooms.Draw(t, "a"), "b": rooms.Draw(t, "b"), "c": nil})
-		for range 20 {
+		for range 10 {
 			expression := drawExpression(t, 3)
+			if _, err := promqlParser.ParseExpr(expression); err != nil {
+				continue // Without brackets, two numbers can meet in a comparison.
+			}
 			evaluator := evaluate(t, view, fmt.Sprintf("{alert: A, expr: %q}", expression))
-			plain, err := evaluator.query(context.Background(), newInstant(view, time.Now(), labels.EmptyLabels()), expression)
+			plain, err := evaluator.askEngine(context.Background(), newInstant(view, time.Now(), labels.EmptyLabels()), expression)
 			require.NoError(t, err)
 			want, got := map[string]float64{}, map[string]float64{}
 			for _, sample := range plain {
-				want[sample.Metric.Get("room")] = sample.F
+				want[sample.Metric.Get("room")+sample.Metric.Get("job")] = sample.F
 			}
 			for _, alert := range evaluator.Alerts() {
-				got[alert.Labels.Get("room")] = alert.source.value
+				got[alert.Labels.Get("room")+alert.Labels.Get("job")] = alert.source.value
 			}
 			require.Equal(t, want, got, expression)
 		}

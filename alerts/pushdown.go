@@ -8,19 +8,28 @@ import (
 	"github.com/prometheus/prometheus/promql/parser"
 )
 
-// valueFilter is a matcher that holds a selector's comparison, such as `> 600`.
-// The engine spends microseconds on each series, and almost all fail the comparison.
-// So our storage drops those first, and the engine compares again what is left.
+// valueFilter is a matcher that holds a selector's comparison, such as `> 600`. The
+// engine spends microseconds on each series, so our storage does the comparing.
 const valueFilter = "__value_filter__"
 
-// pushDown copies a comparison with a number into the selector that it filters.
-func pushDown(comparison *parser.BinaryExpr) {
-	selector, isSelector := comparison.LHS.(*parser.VectorSelector)
-	limit, isNumber := comparison.RHS.(*parser.NumberLiteral)
-	if isSelector && isNumber && comparison.Op.IsComparisonOperator() && !comparison.ReturnBool {
-		filter := comparison.Op.String() + " " + strconv.FormatFloat(limit.Val, 'g', -1, 64)
-		selector.LabelMatchers = append(selector.LabelMatchers, labels.MustNewMatcher(labels.MatchNotEqual, valueFilter, filter))
+// pushDown moves each comparison with a number into the selector that it filters.
+func pushDown(expression parser.Expr) parser.Expr {
+	switch node := expression.(type) {
+	case *parser.ParenExpr:
+		node.Expr = pushDown(node.Expr)
+	case *parser.AggregateExpr:
+		node.Expr = pushDown(node.Expr)
+	case *parser.BinaryExpr:
+		selector, isSelector := node.LHS.(*parser.VectorSelector)
+		limit, isNumber := node.RHS.(*parser.NumberLiteral)
+		if isSelector && isNumber && !node.ReturnBool && comparison(node.Op.String(), limit.Val) != nil {
+			filter := node.Op.String() + " " + strconv.FormatFloat(limit.Val, 'g', -1, 64)
+			selector.LabelMatchers = append(selector.LabelMatchers, labels.MustNewMatcher(labels.MatchNotEqual, valueFilter, filter))
+			return selector
+		}
+		node.LHS, node.RHS = pushDown(node.LHS), pushDown(node.RHS)
 	}
+	return expression
 }
 
 // passes returns the test that pushDown left among the matchers, if any. As a
@@ -29,38 +38,23 @@ func passes(matchers []*labels.Matcher) func(float64) bool {
 	for _, matcher := range matchers {
 		if operator, number, _ := strings.Cut(matcher.Value, " "); matcher.Name == valueFilter {
 			limit, _ := strconv.ParseFloat(number, 64)
-			switch operator {
-			case ">":
-				return func(value float64) bool { return value > limit }
-			case ">=":
-				return func(value float64) bool { return value >= limit }
-			case "==":
-				return func(value float64) bool { return value == limit }
+			if test := comparison(operator, limit); test != nil {
+				return test
 			}
 		}
 	}
 	return func(float64) bool { return true }
 }
 
-// triggers returns selectors of which one must have a series for the expression to
-// have a result, or nil if that cannot be told. The engine would load both sides of
-// an `and` whose left is empty, as it is for nearly every rule on a healthy cluster.
-func triggers(expression parser.Expr) [][]*labels.Matcher {
-	switch node := expression.(type) {
-	case *parser.VectorSelector:
-		return [][]*labels.Matcher{node.LabelMatchers}
-	case *parser.ParenExpr:
-		return triggers(node.Expr)
-	case *parser.BinaryExpr:
-		left, right := triggers(node.LHS), triggers(node.RHS)
-		switch {
-		case node.LHS.Type() == parser.ValueTypeScalar:
-			return right
-		case node.Op != parser.LOR:
-			return left
-		case left != nil && right != nil:
-			return append(left, right...)
-		}
+// comparison returns nil for an operator that is left to the engine.
+func comparison(operator string, limit float64) func(float64) bool {
+	switch operator {
+	case ">":
+		return func(value float64) bool { return value > limit }
+	case ">=":
+		return func(value float64) bool { return value >= limit }
+	case "==":
+		return func(value float64) bool { return value == limit }
 	}
 	return nil
 }

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/prometheus/common/model"
-	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/model/rulefmt"
 	"github.com/prometheus/prometheus/promql/parser"
 	"go.yaml.in/yaml/v3"
@@ -31,11 +30,10 @@ type Rules struct {
 
 type rule struct {
 	rulefmt.Rule
-	limit int
+	expression parser.Expr
+	limit      int
 	// metrics names what the expression reads.
 	metrics []string
-	// triggers, unless nil, are selectors without which it has no result.
-	triggers [][]*labels.Matcher
 	// queries is set if an annotation reads other metrics, so it must be expanded along with the rule.
 	queries bool
 }
@@ -71,9 +69,9 @@ func Parse(content []byte) (*Rules, error) {
 			merged := map[string]string{}
 			maps.Copy(merged, group.Labels)
 			maps.Copy(merged, definition.Labels)
-			definition.Labels, definition.Expr = merged, expression.String()
+			definition.Labels = merged
 			queries := slices.ContainsFunc(slices.Collect(maps.Values(definition.Annotations)), callsQuery.MatchString)
-			parsed.rules = append(parsed.rules, &rule{definition, group.Limit, metrics, triggers(expression), queries})
+			parsed.rules = append(parsed.rules, &rule{definition, expression, group.Limit, metrics, queries})
 		}
 	}
 	if len(parsed.rules) == 0 {
@@ -90,8 +88,6 @@ func prepare(expression string) (prepared parser.Expr, metrics []string, err err
 	}
 	parser.Inspect(root, func(node parser.Node, _ []parser.Node) error {
 		switch node := node.(type) {
-		case *parser.BinaryExpr:
-			pushDown(node)
 		case *parser.MatrixSelector:
 			err = errLooksBack("a range")
 		case *parser.SubqueryExpr:
@@ -104,7 +100,7 @@ func prepare(expression string) (prepared parser.Expr, metrics []string, err err
 		}
 		return err
 	})
-	return root, metrics, err
+	return pushDown(root), metrics, err
 }
 
 func errLooksBack(what string) error {

@@ -46,29 +46,30 @@ type querier struct {
 }
 
 func (q querier) Select(_ context.Context, _ bool, _ *storage.SelectHints, matchers ...*labels.Matcher) storage.SeriesSet {
-	set, builder := &seriesSet{at: q.at.UnixMilli()}, labels.NewScratchBuilder(8)
-	for sample := range q.matching(matchers) {
+	return &seriesSet{vector: q.vector(matchers)}
+}
+
+// vector returns the series that a selector finds.
+func (i *instant) vector(matchers []*labels.Matcher) promql.Vector {
+	var vector promql.Vector
+	builder := labels.NewScratchBuilder(8)
+	for sample := range i.matching(matchers) {
 		builder.Reset()
 		builder.Add(model.MetricNameLabel, sample.Name)
-		for i, name := range sample.LabelNames {
-			if sample.LabelValues[i] != "" {
-				builder.Add(name, sample.LabelValues[i])
+		for at, name := range sample.LabelNames {
+			if sample.LabelValues[at] != "" {
+				builder.Add(name, sample.LabelValues[at])
 			}
 		}
-		q.target.Range(func(label labels.Label) {
+		i.target.Range(func(label labels.Label) {
 			if !slices.Contains(sample.LabelNames, label.Name) {
 				builder.Add(label.Name, label.Value)
 			}
 		})
 		builder.Sort()
-		set.add(builder.Labels(), sample.Value)
+		vector = append(vector, promql.Sample{Metric: builder.Labels(), T: i.at.UnixMilli(), F: sample.Value})
 	}
-	for _, sample := range q.extra {
-		if matchAll(matchers, sample.Metric.Get) {
-			set.add(sample.Metric, sample.F)
-		}
-	}
-	return set
+	return append(vector, i.matchingExtra(matchers)...)
 }
 
 // has reports whether a selector would find any series.
@@ -76,7 +77,17 @@ func (i *instant) has(matchers []*labels.Matcher) bool {
 	for range i.matching(matchers) {
 		return true
 	}
-	return slices.ContainsFunc(i.extra, func(sample promql.Sample) bool { return matchAll(matchers, sample.Metric.Get) })
+	return len(i.matchingExtra(matchers)) > 0
+}
+
+func (i *instant) matchingExtra(matchers []*labels.Matcher) (found promql.Vector) {
+	passes := passes(matchers)
+	for _, sample := range i.extra {
+		if sample.T = i.at.UnixMilli(); passes(sample.F) && matchAll(matchers, sample.Metric.Get) {
+			found = append(found, sample)
+		}
+	}
+	return found
 }
 
 // matching yields the view's series that a selector finds.
@@ -107,16 +118,15 @@ func matchAll(matchers []*labels.Matcher, valueOf func(name string) string) bool
 }
 
 type seriesSet struct {
-	at     int64
-	series []storage.Series
+	vector promql.Vector
 	passed int
 }
 
-func (s *seriesSet) add(metric labels.Labels, value float64) {
-	s.series = append(s.series, promql.NewStorageSeries(promql.Series{Metric: metric, Floats: []promql.FPoint{{T: s.at, F: value}}}))
+func (s *seriesSet) At() storage.Series {
+	sample := s.vector[s.passed-1]
+	return promql.NewStorageSeries(promql.Series{Metric: sample.Metric, Floats: []promql.FPoint{{T: sample.T, F: sample.F}}})
 }
 
-func (s *seriesSet) Next() bool                        { s.passed++; return s.passed <= len(s.series) }
-func (s *seriesSet) At() storage.Series                { return s.series[s.passed-1] }
+func (s *seriesSet) Next() bool                        { s.passed++; return s.passed <= len(s.vector) }
 func (s *seriesSet) Err() error                        { return nil }
 func (s *seriesSet) Warnings() annotations.Annotations { return nil }
