@@ -98,7 +98,26 @@ func shareOrClone(partitions []cluster.Partition, known *cluster.Topology, topic
 			return old.Partitions
 		}
 	}
-	return slices.Clone(partitions)
+	return pack(partitions)
+}
+
+// pack copies partitions with all their broker IDs in one array. Left where the
+// decoder put them, those would pin its memory and be slow to walk.
+func pack(partitions []cluster.Partition) []cluster.Partition {
+	packed, room := slices.Clone(partitions), make([]int32, 0, len(partitions)*len(partitions[0].Replicas))
+	place := func(ids []int32) []int32 {
+		room = append(room, ids...)
+		return slices.Clip(room[len(room)-len(ids):])
+	}
+	for i := range packed {
+		p := &packed[i]
+		if p.Replicas = place(p.Replicas); slices.Equal(p.ISR, p.Replicas) {
+			p.ISR = p.Replicas
+		} else if p.ISR != nil {
+			p.ISR = place(p.ISR)
+		}
+	}
+	return packed
 }
 
 // toPartitions takes a partition that the reply skips for offline: no client can find it either.
@@ -130,9 +149,6 @@ func toPartition(p *sarama.PartitionMetadata) cluster.Partition {
 	}
 	if p.Leader < 0 {
 		partition.Leader, partition.ISR = cluster.NoLeader, nil
-	}
-	if slices.Equal(partition.ISR, partition.Replicas) {
-		partition.ISR = partition.Replicas // One array serves both.
 	}
 	return partition
 }
