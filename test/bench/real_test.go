@@ -57,6 +57,8 @@ func BenchmarkRealKafka(b *testing.B) {
 func load(b *testing.B, k *harness.Kafka) {
 	k.CreateTopic("__consumer_offsets", simulator.Spread(50, 3, 3, 0), map[string]string{"cleanup.policy": "compact"})
 	const topicsAtOnce = 50
+	// Old records make every group both stalled and lagging, which is our dearest state.
+	written := time.Now().Add(-time.Hour)
 	for first := 0; first < topics; first += topicsAtOnce {
 		var batch []kmsg.CreateTopicsRequestTopic
 		var contents []*kgo.Record
@@ -68,7 +70,7 @@ func load(b *testing.B, k *harness.Kafka) {
 			batch = append(batch, harness.NewTopic(topicName(topic), simulator.Spread(partitionsOfTopic, replicas, 3, topic), nil))
 			for partition := range partitionsOfTopic {
 				for range records(topic, partition) {
-					contents = append(contents, &kgo.Record{Topic: topicName(topic), Partition: int32(partition), Value: []byte("x")})
+					contents = append(contents, &kgo.Record{Topic: topicName(topic), Partition: int32(partition), Value: []byte("x"), Timestamp: written})
 				}
 			}
 		}
