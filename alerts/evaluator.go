@@ -44,11 +44,11 @@ func NewEvaluator(rules *Rules, target map[string]string, externalURL *url.URL) 
 func (e *Evaluator) Evaluate(ctx context.Context, view *collector.View, now time.Time) error {
 	data := newInstant(view, now, e.target)
 	query := func(ctx context.Context, expression string, _ time.Time) (promql.Vector, error) {
-		prepared, _, err := prepare(expression)
+		parsed, err := promqlParser.ParseExpr(expression)
 		if err != nil {
 			return nil, err
 		}
-		return e.query(ctx, data, prepared)
+		return e.query(ctx, data, pushDown(parsed))
 	}
 	failed := map[string]bool{}
 	var errs []error

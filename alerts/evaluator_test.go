@@ -51,8 +51,8 @@ func drawExpression(t *rapid.T, depth int) string {
 		return rapid.SampledFrom([]string{"a", "b", "c", "up", "-b", `a{room="1"}`, "absent(a)", "vector(1)", "count(b > 0)"}).Draw(t, "operand")
 	}
 	left, layout := drawExpression(t, depth-1), rapid.SampledFrom([]string{"(%s %s %s)", "%s %s %s"}).Draw(t, "layout")
-	switch operator := rapid.SampledFrom([]string{">", ">=", "==", "<", "> bool", "+", "and", "or", "unless"}).Draw(t, "operator"); {
-	case slices.Contains([]string{"and", "or", "unless"}, operator) || rapid.Bool().Draw(t, "vectors"):
+	switch operator := rapid.SampledFrom([]string{">", ">=", "==", "<", "> bool", "+", "* on () group_left ()", "and", "or", "unless", "unless ignoring (room)"}).Draw(t, "operator"); {
+	case !slices.Contains([]string{">", ">=", "==", "<", "> bool", "+"}, operator) || rapid.Bool().Draw(t, "vectors"):
 		return fmt.Sprintf(layout, left, operator, drawExpression(t, depth-1))
 	case rapid.Bool().Draw(t, "number first"):
 		return fmt.Sprintf(layout, "1", operator, left)
@@ -67,12 +67,11 @@ func TestShortcutsNeverChangeAResult(t *testing.T) {
 		view := viewOf(map[string]map[string]float64{"a": rooms.Draw(t, "a"), "b": rooms.Draw(t, "b"), "c": nil})
 		for range 10 {
 			expression := drawExpression(t, 3)
-			if _, err := promqlParser.ParseExpr(expression); err != nil {
-				continue // Without brackets, two numbers can meet in a comparison.
+			plain, err := NewEvaluator(nil, nil, nil).askEngine(t.Context(), newInstant(view, time.Now(), labels.EmptyLabels()), expression)
+			if err != nil {
+				continue // Not every draw is valid PromQL, or matches one to one.
 			}
 			evaluator := evaluate(t, view, fmt.Sprintf("{alert: A, expr: %q}", expression))
-			plain, err := evaluator.askEngine(context.Background(), newInstant(view, time.Now(), labels.EmptyLabels()), expression)
-			require.NoError(t, err)
 			want, got := map[string]float64{}, map[string]float64{}
 			for _, sample := range plain {
 				want[sample.Metric.Get("room")+sample.Metric.Get("job")] = sample.F
@@ -113,4 +112,11 @@ func TestEachAlertGetsItsOwnTextsThoughOneIsBroken(t *testing.T) {
 	for i, want := range map[int]string{0: "1 1", 1: "2 2", 3: "{{.}} 4", 4: "~ 5"} {
 		assert.Equal(t, map[string]string{"plain": "text", "summary": want}, texts[i])
 	}
+}
+
+func TestATextMayQueryAnything(t *testing.T) {
+	view := viewOf(map[string]map[string]float64{"heat": {"1": 1, "2": 2}})
+	texts := annotate(evaluate(t, view, `{alert: A, expr: vector(1), annotations: {
+		filtered: '{{query "heat > 1" | len}}', ranged: '{{query "max_over_time(heat[5m])" | len}}'}}`).Alerts())
+	assert.Equal(t, []map[string]string{{"filtered": "1", "ranged": "2"}}, texts)
 }

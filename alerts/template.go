@@ -61,7 +61,8 @@ type sources []source
 func (s sources) annotations(ctx context.Context, query template.QueryFunc) []map[string]string {
 	texts := make([]map[string]string, len(s))
 	for i := range texts {
-		texts[i] = maps.Clone(s[0].rule.Annotations)
+		texts[i] = make(map[string]string, len(s[0].rule.Annotations))
+		maps.Copy(texts[i], s[0].rule.Annotations)
 	}
 	for name, text := range s[0].rule.Annotations {
 		if isTemplate(text) {

@@ -92,7 +92,13 @@ func predict(state cluster.State, domains map[int32]*Impact) {
 	}
 	p := prediction{state, domains, map[string][]*Impact{}, map[*cluster.Partition][]*Impact{}}
 	for i := range state.Topology.Topics {
-		if topic := &state.Topology.Topics[i]; !topic.Probe() {
+		topic := &state.Topology.Topics[i]
+		for number := range int32(len(topic.Partitions)) {
+			if topic.Partitions[number].Offline() {
+				p.markFatal(topic, number, alreadyOffline)
+			}
+		}
+		if !topic.Probe() {
 			p.judgeTopic(topic)
 		}
 	}
@@ -116,9 +122,6 @@ func (p *prediction) judgeTopic(topic *cluster.Topic) {
 	config, configKnown := p.Configs.Topic(topic.Name)
 	for number := range int32(len(topic.Partitions)) {
 		partition := &topic.Partitions[number]
-		if partition.Offline() {
-			p.markFatal(topic, number, alreadyOffline)
-		}
 		members = members[:0]
 		for _, id := range partition.ISR {
 			members = append(members, p.domains[id])

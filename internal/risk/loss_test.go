@@ -108,6 +108,17 @@ func TestALiveGroupIsJudgedByItsAssignment(t *testing.T) {
 	assert.Equal(t, []string{"g"}, losses[2].HaltedGroups)
 }
 
+func TestAGroupThatReadsAnOfflinePartitionIsNotNewlyHalted(t *testing.T) {
+	for _, name := range []string{"broken", cluster.ProbeName} {
+		state := clustertest.State(3, 1, clustertest.Topic(cluster.OffsetsTopic, clustertest.InSync(1, 2, 3)),
+			clustertest.Topic(name, cluster.Partition{Leader: cluster.NoLeader, Replicas: []int32{4}}), clustertest.Topic("read", clustertest.InSync(2)))
+		mirror := clustertest.Group("mirror", "read", 0, 0)
+		mirror.Assigned = []cluster.Assignment{{Topic: name, Partitions: []int32{0}}, {Topic: "read", Partitions: []int32{0}}}
+		state.Offsets.Groups = []cluster.Group{mirror, clustertest.Group("reader", "read", 0, 0)}
+		assert.Equal(t, []string{"reader"}, EachBroker(state)[2].HaltedGroups, name)
+	}
+}
+
 func TestTheGateKeepsAQuorumOfBrokersThatAreControllers(t *testing.T) {
 	snapshot := &cluster.Snapshot{State: clustertest.State(4, 1), Quorum: &cluster.Quorum{
 		Available: true, Voters: []cluster.Voter{{ID: 1, Following: true}, {ID: 2, Following: true}, {ID: 3, Following: true}},
