@@ -10,7 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
+
+	"github.com/stretchr/testify/require"
 
 	"example.com/kafka-lookout/test/harness"
 )
@@ -35,19 +36,29 @@ func (c contender) start(b *testing.B, k *harness.Kafka) (*harness.Process, stri
 	url := "http://" + address + "/metrics"
 	process := harness.Start(b, c.name, c.command(b, k.Bootstrap(), address))
 	harness.Until(b, c.name+" serves the groups", func() bool {
-		_, page := scrape(b, url)
-		return strings.Contains(page(), groupName(groups-1))
+		_, page, err := scrape(b, url)
+		return err == nil && strings.Contains(page(), groupName(groups-1))
 	})
 	return process, url
 }
 
-// scrapeThroughFailover scrapes us for as long as a failover takes. A peer, which may need minutes, is scraped once.
-func (c contender) scrapeThroughFailover(b *testing.B, url string) []time.Duration {
+// reportOutage scrapes us for as long as the failover of broker 3 takes. A peer, which
+// may need minutes, is scraped once; a time-out counts as the limit, with no series.
+func (c contender) reportOutage(b *testing.B, prefix, url string) {
 	if c.name == us {
-		return sweep(b, url, 3*cycle)
+		reportScrapes(b, prefix, sweep(b, url, 3*cycle))
 	}
-	took, _ := scrape(b, url)
-	return []time.Duration{took}
+	took, page, err := scrape(b, url)
+	if c.name == us {
+		require.NoError(b, err)
+		require.Zero(b, value(b, page(), `kafka_broker_up{broker="3"}`))
+		require.Equal(b, groups*partitionsOfTopic, strings.Count(page(), "\nkafka_consumergroup_lag{"))
+	} else {
+		b.ReportMetric(milliseconds(took), prefix+"scrape-ms")
+	}
+	if err == nil {
+		b.ReportMetric(float64(countSeries(page())), prefix+"series")
+	}
 }
 
 // contenders returns us, and the peers that were given.

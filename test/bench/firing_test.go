@@ -13,8 +13,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/require"
-
 	"example.com/kafka-lookout/alerts"
 	"example.com/kafka-lookout/test/harness"
 )
@@ -36,16 +34,20 @@ func BenchmarkFiring(b *testing.B) {
 			daemon := harness.StartDaemon(b, sim.Bootstrap(), "LOOKOUT_RULES_FILE="+harness.WriteFile(b, "rules.yml", string(rules)),
 				fmt.Sprintf("LOOKOUT_ALERTMANAGER_URLS=%[1]s/1,%[1]s/2,%[1]s/3", alertmanager.URL))
 			stalled := int64(groups / 13 * 11) // The rest are behind by nothing, or by what may be a marker.
-			harness.Until(b, "every alert is pushed", func() bool { return received.Load() >= peers*stalled })
-			scrape(b, daemon.URL("/metrics"))
-			time.Sleep(cycle / 2)
-
-			cpu, before := cpuTime(b, daemon.PID()), received.Load()
-			cycles(b, daemon.URL("/metrics"), measuredCycles, cycle)
+			// It returns when every alert has been pushed so many times.
+			awaitPushes := func(pushes int64) (time.Time, time.Duration) {
+				harness.Until(b, "every alert is pushed", func() bool { return received.Load() >= pushes*peers*stalled })
+				return time.Now(), cpuTime(b, daemon.PID())
+			}
+			awaitPushes(1)
+			mustScrape(b, daemon.URL("/metrics"))
+			// The first resend comes early, on the heartbeat's minute.
+			start, cpuAtStart := awaitPushes(2)
+			cycles(b, daemon.URL("/metrics"), 3, cycle)
+			end, cpuAtEnd := awaitPushes(3)
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(milliseconds(cpuTime(b, daemon.PID())-cpu)/measuredCycles, "cpu-ms/cycle")
+			b.ReportMetric(milliseconds(cpuAtEnd-cpuAtStart)*cycle.Seconds()/end.Sub(start).Seconds(), "cpu-ms/cycle")
 			b.ReportMetric(peakMB(b, daemon.PID()), "peak-MB")
-			require.Equal(b, peers*stalled, received.Load()-before)
 		})
 	}
 }

@@ -5,7 +5,9 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -70,24 +72,34 @@ func peakMB(b *testing.B, pid int) float64 {
 }
 
 // scrape asks for gzip, as Prometheus does, and times the reply to its last byte.
-// One that passes the limit has no page.
-func scrape(b *testing.B, url string) (took time.Duration, page func() string) {
+// One that fails, or passes the limit, has no page.
+func scrape(b *testing.B, url string) (took time.Duration, page func() string, err error) {
 	request, err := http.NewRequest(http.MethodGet, url, nil)
 	require.NoError(b, err)
 	request.Header.Set("Accept-Encoding", "gzip")
 	start := time.Now()
 	response, err := (&http.Client{Timeout: scrapeLimit}).Do(request)
 	if err != nil {
-		return time.Since(start), func() string { return "" }
+		return time.Since(start), nil, err
 	}
 	defer response.Body.Close()
-	body, _ := io.ReadAll(response.Body)
+	body, err := io.ReadAll(response.Body)
+	if err != nil || response.StatusCode != http.StatusOK {
+		return time.Since(start), nil, cmp.Or(err, errors.New(response.Status))
+	}
 	return time.Since(start), func() string {
 		if reader, err := gzip.NewReader(bytes.NewReader(body)); err == nil {
 			body, _ = io.ReadAll(reader)
 		}
 		return string(body)
-	}
+	}, nil
+}
+
+// mustScrape keeps a failure from passing for a quick answer.
+func mustScrape(b *testing.B, url string) (time.Duration, func() string) {
+	took, page, err := scrape(b, url)
+	require.NoError(b, err)
+	return took, page
 }
 
 func countSeries(page string) int {
@@ -95,17 +107,19 @@ func countSeries(page string) int {
 }
 
 // value finds one series without parsing a page of millions.
-func value(page, series string) float64 {
+func value(b *testing.B, page, series string) float64 {
 	_, rest, _ := strings.Cut(page, "\n"+series+" ")
 	text, _, _ := strings.Cut(rest, "\n")
-	number, _ := strconv.ParseFloat(text, 64)
+	number, err := strconv.ParseFloat(text, 64)
+	require.NoError(b, err, series)
 	return number
 }
 
 // fullPoll adds up the sources that a peer reads on every scrape, which we read side by side.
-func fullPoll(page string) (seconds float64) {
+func fullPoll(b *testing.B, page string) (seconds float64) {
 	for _, source := range []string{"metadata", "offsets"} {
-		seconds += value(page, fmt.Sprintf("kafka_lookout_poll_duration_seconds{source=%q}", source))
+		require.Positive(b, value(b, page, fmt.Sprintf("kafka_lookout_poll_success{source=%q}", source)))
+		seconds += value(b, page, fmt.Sprintf("kafka_lookout_poll_duration_seconds{source=%q}", source))
 	}
 	return seconds
 }
@@ -120,17 +134,17 @@ func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
 func cycles(b *testing.B, url string, count int, interval time.Duration) (times []time.Duration, pages []func() string) {
 	for range count {
 		next := time.After(interval)
-		took, page := scrape(b, url)
+		took, page := mustScrape(b, url)
 		times, pages = append(times, took), append(pages, page)
 		<-next
 	}
 	return times, pages
 }
 
-func medianPoll(pages []func() string) (ms float64) {
+func medianPoll(b *testing.B, pages []func() string) (ms float64) {
 	var polls []float64
 	for _, page := range pages {
-		polls = append(polls, 1000*fullPoll(page()))
+		polls = append(polls, 1000*fullPoll(b, page()))
 	}
 	return median(polls)
 }

@@ -5,6 +5,7 @@ package bench
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"testing"
@@ -50,14 +51,14 @@ func BenchmarkRealKafka(b *testing.B) {
 	for _, c := range contenders() {
 		b.Run(c.name, func(b *testing.B) { measure(b, k, c) })
 	}
-	b.Run("Prometheus", func(b *testing.B) { measurePrometheus(b, k) })
+	b.Run("Prometheus", func(b *testing.B) { measurePrometheus(b, k.Bootstrap()) })
 	b.Run("Dead", func(b *testing.B) { measureDead(b, k) })
 }
 
 func load(b *testing.B, k *harness.Kafka) {
 	k.CreateTopic("__consumer_offsets", simulator.Spread(50, 3, 3, 0), map[string]string{"cleanup.policy": "compact"})
 	const topicsAtOnce = 50
-	// Old records make every group both stalled and lagging, which is our dearest state.
+	// Old records make every group lagging as well as stalled, however young the cluster is.
 	written := time.Now().Add(-time.Hour)
 	for first := 0; first < topics; first += topicsAtOnce {
 		var batch []kmsg.CreateTopicsRequestTopic
@@ -121,20 +122,21 @@ func measure(b *testing.B, k *harness.Kafka, c contender) {
 	b.ReportMetric(peakMB(b, process.PID()), "peak-MB")
 	b.ReportMetric(float64(countSeries(pages[0]())), "series")
 	if c.name == us {
-		b.ReportMetric(medianPoll(pages), "poll-ms")
+		b.ReportMetric(medianPoll(b, pages), "poll-ms")
 		verify(b, harness.ParseMetrics(b, pages[0]()))
 		b.ReportMetric(milliseconds(slices.Max(sweep(b, url, 2*cycle))), "worst-scrape-ms")
 	}
 
 	k.Freeze(3)
-	reportScrapes(b, "frozen-", c.scrapeThroughFailover(b, url))
+	c.reportOutage(b, "frozen-", url)
 	process.Kill()
 	k.Thaw(3)
 	settling := harness.StartDaemon(b, k.Bootstrap(), "LOOKOUT_PARTITION_METRICS=false")
 	settling.Await(b, "kafka_brokers 3", `kafka_broker_out_of_sync_replicas{broker="3"} 0`, `kafka_lookout_poll_success{source="offsets"} 1`)
 }
 
-// measureDead comes last and has all contenders running, as a restarted broker would be slower for the next.
+// measureDead comes last and has all contenders running, as a restarted broker would be slower for
+// the next. We go first, so the peers are spared the failover.
 func measureDead(b *testing.B, k *harness.Kafka) {
 	urls := map[string]string{}
 	for _, c := range contenders() {
@@ -143,7 +145,7 @@ func measureDead(b *testing.B, k *harness.Kafka) {
 	k.Kill(3)
 	b.ReportMetric(0, "ns/op")
 	for _, c := range contenders() {
-		reportScrapes(b, c.name+"-", c.scrapeThroughFailover(b, urls[c.name]))
+		c.reportOutage(b, c.name+"-", urls[c.name])
 	}
 }
 
@@ -161,17 +163,7 @@ func verify(b *testing.B, metrics harness.Metrics) {
 		}
 	}
 	require.NoError(b, metrics.Check(expected...))
-}
-
-func measurePrometheus(b *testing.B, k *harness.Kafka) {
-	prometheus := harness.StartPrometheus(b, harness.StartDaemon(b, k.Bootstrap()), harness.StartAlertmanager(b, 1), 1)
-	prometheus.Await(b, "count_over_time(kafka_consumergroup_lag_sum[5m]) >= 3")
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(1000*float64(prometheus.Query(b, "scrape_duration_seconds")[0].Value), "scrape-ms")
-	b.ReportMetric(float64(prometheus.Query(b, "scrape_samples_scraped")[0].Value), "series")
-	own, err := harness.Get("http://" + prometheus.Address + "/metrics")
-	require.NoError(b, err)
-	for _, seconds := range harness.ParseMetrics(b, own).Matching("prometheus_rule_group_last_duration_seconds") {
-		b.ReportMetric(1000*seconds, "all-rules-ms")
-	}
+	waits := slices.Collect(maps.Values(metrics.Matching("kafka_consumergroup_lag_seconds{")))
+	require.Len(b, waits, groups)
+	require.Greater(b, slices.Min(waits), (50 * time.Minute).Seconds())
 }

@@ -4,10 +4,14 @@ package bench
 
 import (
 	"context"
-	"iter"
+	"fmt"
+	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/stretchr/testify/require"
 
 	"example.com/kafka-lookout/internal/simulator"
 	"example.com/kafka-lookout/internal/wait"
@@ -33,7 +37,7 @@ func (s shape) build(b *testing.B) *harness.Simulated {
 	}
 	for group := range s.groups {
 		var names []string
-		for topic := range s.topicsReadBy(group) {
+		for _, topic := range s.topicsReadBy(group) {
 			names = append(names, topicName(topic))
 		}
 		sim.SetMembers(groupName(group), "classic", max(1, s.members), names...)
@@ -48,26 +52,45 @@ func (s shape) build(b *testing.B) *harness.Simulated {
 	return sim
 }
 
-func (s shape) topicsReadBy(group int) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for i := 0; i < max(1, s.topicsOfGroup) && yield((group+i)%s.topics); {
-			i++
+func (s shape) topicsReadBy(group int) (topics []int) {
+	for i := range max(1, s.topicsOfGroup) {
+		topics = append(topics, (group+i)%s.topics)
+	}
+	return topics
+}
+
+// written is how many records a partition gets in each round.
+func written(topic, partition int) int { return 1000003 + 7919*topic + 104729*partition }
+
+// behind is a group's lag on each of its partitions after a round.
+func behind(group int) int { return group % 13 }
+
+// verify checks every lag, or on a busy cluster that it is there.
+func (s shape) verify(b *testing.B, page string) {
+	lags := 0
+	for line := range strings.Lines(page) {
+		if rest, found := strings.CutPrefix(line, `kafka_consumergroup_lag{consumergroup="service-group-`); found {
+			number, _, _ := strings.Cut(rest, `"`)
+			group, err := strconv.Atoi(number)
+			if lags++; err != nil || !s.busy && !strings.HasSuffix(line, fmt.Sprintln("}", behind(group))) {
+				b.Fatal("wrong lag:", line)
+			}
 		}
 	}
+	require.Equal(b, s.groups*max(1, s.topicsOfGroup)*s.partitionsOfTopic, lags)
 }
 
 // advance writes to every partition, and has each group commit a little short of the end.
 func (s shape) advance(sim *harness.Simulated, round int) {
-	written := func(topic, partition int) int { return 1000003 + 7919*topic + 104729*partition }
 	for topic := range s.topics {
 		for partition := range s.partitionsOfTopic {
 			sim.Cluster.Produce(topicName(topic), int32(partition), written(topic, partition))
 		}
 	}
 	for group := range s.groups {
-		for topic := range s.topicsReadBy(group) {
+		for _, topic := range s.topicsReadBy(group) {
 			for partition := range s.partitionsOfTopic {
-				sim.Cluster.Commit(groupName(group), topicName(topic), int32(partition), int64(round*written(topic, partition)-group%13))
+				sim.Cluster.Commit(groupName(group), topicName(topic), int32(partition), int64(round*written(topic, partition)-behind(group)))
 			}
 		}
 	}

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"net"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"example.com/kafka-lookout/internal/simulator"
 	"example.com/kafka-lookout/test/harness"
@@ -32,7 +32,7 @@ func startQuickly(b *testing.B, sim *harness.Simulated) *harness.Daemon {
 		_, err := harness.Get(daemon.URL("/-/ready"))
 		return err
 	})
-	scrape(b, daemon.URL("/metrics"))
+	mustScrape(b, daemon.URL("/metrics"))
 	time.Sleep(quickCycle * 3 / 4) // Off the daemon's own beat.
 	return daemon
 }
@@ -45,6 +45,7 @@ func BenchmarkSizes(b *testing.B) {
 		{name: "6.5k-groups", brokers: 6, topics: 500, partitionsOfTopic: 5, groups: 6500},
 		{name: "65k-groups", brokers: 6, topics: 500, partitionsOfTopic: 5, groups: 65000},
 		{name: "65k-groups-70ms", brokers: 6, topics: 500, partitionsOfTopic: 5, groups: 65000, latency: farAway},
+		{name: "small", brokers: 3, topics: 10, partitionsOfTopic: 5, groups: 10},
 		{name: "small-70ms", brokers: 3, topics: 10, partitionsOfTopic: 5, groups: 10, latency: farAway},
 		{name: "50k-topics-of-one", brokers: 12, topics: 50000, partitionsOfTopic: 1, groups: 5000},
 		{name: "4-wide-topics", brokers: 12, topics: 4, partitionsOfTopic: 10000, groups: 20},
@@ -57,6 +58,7 @@ func BenchmarkSizes(b *testing.B) {
 
 func measureShape(b *testing.B, s shape) {
 	sim := s.build(b)
+	defer reportLargestReplies(b, sim)()
 	daemon := startQuickly(b, sim)
 	url, cpu := daemon.URL("/metrics"), cpuTime(b, daemon.PID())
 	_, pages := cycles(b, url, measuredCycles, quickCycle)
@@ -64,19 +66,22 @@ func measureShape(b *testing.B, s shape) {
 	b.ReportMetric(milliseconds(cpuTime(b, daemon.PID())-cpu)/measuredCycles, "cpu-ms/cycle")
 	b.ReportMetric(peakMB(b, daemon.PID()), "peak-MB")
 	reportScrapes(b, "", sweep(b, url, quickCycle))
-	b.ReportMetric(medianPoll(pages), "poll-ms")
+	b.ReportMetric(medianPoll(b, pages), "poll-ms")
 	b.ReportMetric(float64(countSeries(pages[0]())), "series")
-	require.Equal(b, s.groups*max(1, s.topicsOfGroup)*s.partitionsOfTopic, strings.Count(pages[0](), "\nkafka_consumergroup_lag{"))
+	s.verify(b, pages[0]())
 	for unit, path := range map[string]string{"page-ms": "/", "api-ms": "/api/v1/status"} {
 		times, _ := cycles(b, daemon.URL(path), 5, 100*time.Millisecond)
 		b.ReportMetric(milliseconds(median(times)), unit)
 	}
 
 	sim.Freeze(2)
+	reportScrapes(b, "frozen-", sweep(b, url, frozenCycles*quickCycle))
 	cpu = cpuTime(b, daemon.PID())
-	cycles(b, url, frozenCycles, quickCycle)
+	_, pages = cycles(b, url, frozenCycles, quickCycle)
 	b.ReportMetric(milliseconds(cpuTime(b, daemon.PID())-cpu)/frozenCycles, "frozen-cpu-ms/cycle")
-	reportScrapes(b, "frozen-", sweep(b, url, quickCycle))
+	b.ReportMetric(medianPoll(b, pages), "frozen-poll-ms")
+	require.Zero(b, value(b, pages[0](), `kafka_broker_up{broker="2"}`))
+	s.verify(b, pages[0]())
 	b.ReportMetric(peakMB(b, daemon.PID()), "frozen-peak-MB")
 	sim.Restart(2)
 	daemon.Kill()
@@ -90,6 +95,31 @@ func measureShape(b *testing.B, s shape) {
 		result := harness.Run(b, harness.Command([]string{"LOOKOUT_BROKERS=" + sim.Bootstrap()}, args...))
 		b.ReportMetric(milliseconds(time.Since(start)), unit)
 		require.True(b, result.Code < 3 && result.Stdout != "", "%s%s", result.Stdout, result.Stderr)
+	}
+}
+
+// reportLargestReplies watches the replies until the result is called.
+func reportLargestReplies(b *testing.B, sim *harness.Simulated) (report func()) {
+	var mu sync.Mutex
+	largest := map[string]int{}
+	sim.Intercept(func(exchange *simulator.Exchange) {
+		exchange.Mangle = func(frame []byte) []byte {
+			mu.Lock()
+			defer mu.Unlock()
+			unit := "largest-other-MB"
+			if exchange.Request.Key() == kmsg.Metadata.Int16() {
+				unit = "largest-metadata-MB"
+			}
+			largest[unit] = max(largest[unit], len(frame))
+			return frame
+		}
+	})
+	return func() {
+		mu.Lock()
+		defer mu.Unlock()
+		for unit, size := range largest {
+			b.ReportMetric(float64(size)/1e6, unit)
+		}
 	}
 }
 
@@ -114,7 +144,7 @@ func BenchmarkScrapers(b *testing.B) {
 			others.Wait()
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(milliseconds(slices.Max(times)), "worst-scrape-ms")
-			b.ReportMetric(medianPoll(pages), "poll-ms")
+			b.ReportMetric(medianPoll(b, pages), "poll-ms")
 			b.ReportMetric(peakMB(b, daemon.PID()), "peak-MB")
 		})
 	}
@@ -122,8 +152,8 @@ func BenchmarkScrapers(b *testing.B) {
 
 // BenchmarkChurn replaces 20 of 200 topics and groups before each of a thousand polls.
 func BenchmarkChurn(b *testing.B) {
-	const polls, replaced, kept, pace = 1000, 20, 200, 100 * time.Millisecond
-	sim := shape{brokers: 3}.build(b)
+	const polls, replaced, kept, brokers = 1000, 20, 200, 3
+	sim := shape{brokers: brokers}.build(b)
 	daemon := harness.StartDaemon(b, sim.Bootstrap(), harness.HastenedRules(b, 150),
 		"LOOKOUT_METADATA_INTERVAL=100ms", "LOOKOUT_OFFSETS_INTERVAL=100ms", "LOOKOUT_CONFIG_INTERVAL=400ms")
 	for poll := range polls {
@@ -134,13 +164,14 @@ func BenchmarkChurn(b *testing.B) {
 			sim.DeleteGroup(groupName(i - kept))
 			sim.DeleteTopic(topicName(i - kept))
 		}
-		_, pages := cycles(b, daemon.URL("/metrics"), 1, pace)
-		if poll+1 == polls/10 || poll+1 == polls {
-			page := pages[0]()
+		mustScrape(b, daemon.URL("/metrics"))
+		harness.Until(b, "another poll", func() bool { return sim.Requests(kmsg.ListGroups) > brokers*poll })
+		if poll+1 == polls/10 || poll+1 == polls/2 || poll+1 == polls {
+			page := daemon.Get(b, "/metrics")
 			// The collector's next goal follows the live heap, without the garbage.
-			b.ReportMetric(value(page, "go_memstats_next_gc_bytes")/1e6, fmt.Sprint("heap-goal-MB@", poll+1))
-			b.ReportMetric(value(page, "go_goroutines"), fmt.Sprint("goroutines@", poll+1))
-			b.ReportMetric(value(page, "process_open_fds"), fmt.Sprint("descriptors@", poll+1))
+			b.ReportMetric(value(b, page, "go_memstats_next_gc_bytes")/1e6, fmt.Sprint("heap-goal-MB@", poll+1))
+			b.ReportMetric(value(b, page, "go_goroutines"), fmt.Sprint("goroutines@", poll+1))
+			b.ReportMetric(value(b, page, "process_open_fds"), fmt.Sprint("descriptors@", poll+1))
 		}
 	}
 	b.ReportMetric(0, "ns/op")
