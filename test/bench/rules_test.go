@@ -41,22 +41,30 @@ func measurePrometheus(b *testing.B, brokers string) (samplesRead []int) {
 
 	rules, err := alerts.Parse(alerts.Shipped())
 	require.NoError(b, err)
-	total := 0
+	samples, seconds := 0, 0.0
 	for rule := range rules.All {
-		body, err := harness.Get("http://" + prometheus.Address + "/api/v1/query?stats=all&query=" + url.QueryEscape(rule.Expr))
-		require.NoError(b, err)
-		var reply struct {
-			Data struct {
-				Stats struct {
-					Samples struct{ TotalQueryableSamples int }
-				}
-			}
+		var runs []float64
+		for range 5 {
+			runs = append(runs, queryStats(b, prometheus, rule.Expr).Timings.EvalTotalTime)
 		}
-		require.NoError(b, json.Unmarshal([]byte(body), &reply))
-		read := reply.Data.Stats.Samples.TotalQueryableSamples
-		samplesRead, total = append(samplesRead, read), total+read
+		read := queryStats(b, prometheus, rule.Expr).Samples.TotalQueryableSamples
+		samplesRead, samples, seconds = append(samplesRead, read), samples+read, seconds+median(runs)
 	}
-	require.Positive(b, total)
-	b.ReportMetric(float64(total), "samples-read")
+	require.Positive(b, samples)
+	b.ReportMetric(float64(samples), "samples-read")
+	b.ReportMetric(1000*seconds, "all-queries-ms")
 	return samplesRead
+}
+
+type stats struct {
+	Timings struct{ EvalTotalTime float64 }
+	Samples struct{ TotalQueryableSamples int }
+}
+
+func queryStats(b *testing.B, prometheus *harness.Prometheus, expression string) stats {
+	body, err := harness.Get("http://" + prometheus.Address + "/api/v1/query?stats=all&query=" + url.QueryEscape(expression))
+	require.NoError(b, err)
+	var reply struct{ Data struct{ Stats stats } }
+	require.NoError(b, json.Unmarshal([]byte(body), &reply))
+	return reply.Data.Stats
 }
