@@ -36,9 +36,6 @@ type Alert struct {
 	fixed  map[string]string
 }
 
-// Name returns the alert's name.
-func (a Alert) Name() string { return a.name }
-
 // Severity returns the alert's severity label.
 func (a Alert) Severity() string { return a.Labels.Get("severity") }
 

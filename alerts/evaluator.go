@@ -149,7 +149,7 @@ func (e *Evaluator) lapse(alert *Alert, now time.Time) bool {
 // keepFiringFor goes by labels, as a restored or reloaded alert has no rule to point to.
 func (r *Rules) keepFiringFor(alert *Alert) time.Duration {
 	for _, rule := range r.rules {
-		matches := rule.Alert == alert.Name()
+		matches := rule.Alert == alert.name
 		for name, text := range rule.Labels {
 			matches = matches && (isTemplate(text) || alert.Labels.Get(name) == text)
 		}

@@ -41,6 +41,9 @@ func newWatch(process config.Process, settings config.Cluster, rules *alerts.Rul
 			Name: "kafka_lookout_build_info", Help: "Always 1, with the version.", ConstLabels: prometheus.Labels{"version": version()},
 		}, func() float64 { return 1 }))
 
+	if err := settings.Validate(); err != nil {
+		return nil, err
+	}
 	client, err := newClient(settings)
 	if err != nil {
 		return nil, err
@@ -94,9 +97,6 @@ func (w *watch) run(ctx context.Context) {
 }
 
 func newClient(settings config.Cluster) (*kafka.Client, error) {
-	if err := settings.Validate(); err != nil {
-		return nil, err
-	}
 	security, err := settings.Security()
 	return kafka.NewClient(security), err
 }

@@ -83,7 +83,7 @@ func (p *Pool) fetchCommits(ctx context.Context, address string, queries []Commi
 		}
 		return nil
 	})
-	if _, undecodable := errors.AsType[sarama.PacketDecodingError](err); undecodable && maySplit && len(queries) > 1 {
+	if is[sarama.PacketDecodingError](err) && maySplit && len(queries) > 1 {
 		// Groups far larger than expected can pass sarama's limit on a reply.
 		for part := range slices.Chunk(queries, len(queries)/32+1) {
 			p.fetchCommits(ctx, address, part, false)
