@@ -39,7 +39,7 @@ linters:
         producer:
           files: ["**/internal/producer/*", "!$test"]
           list-mode: lax
-          allow: [example.com/kafka-lookout/internal/cluster$, example.com/kafka-lookout/internal/textfile$]
+          allow: [example.com/kafka-lookout/internal/maybe$, example.com/kafka-lookout/internal/textfile$]
           deny: [{pkg: example.com/kafka-lookout, desc: see docs/architecture.md}]
         kafka:
           files: ["**/internal/kafka/*", "**/internal/security/*", "**/internal/simulator/*", "!$test"]

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/maybe"
 	"example.com/kafka-lookout/internal/producer"
 )
 
@@ -72,7 +73,12 @@ func observeCluster(ctx context.Context, flags *clientFlags, topics []string, co
 		if topic == nil {
 			return fmt.Errorf("topic %q does not exist, or we lack Describe on it", name)
 		}
-		conditions.Topics = append(conditions.Topics, producer.TopicState{Name: name, TopicHealth: snapshot.Health(topic)})
+		health := snapshot.Health(topic)
+		conditions.Topics = append(conditions.Topics, producer.TopicState{
+			Name:              name,
+			ReplicationFactor: health.ReplicationFactor,
+			MinISR:            maybe.If(health.ConfigKnown, health.MinISR),
+		})
 	}
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()

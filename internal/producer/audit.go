@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/maybe"
 )
 
 // The severities of a finding, worst first.
@@ -39,8 +39,9 @@ type Conditions struct {
 
 // TopicState is what matters of a topic to its producers.
 type TopicState struct {
-	Name string
-	cluster.TopicHealth
+	Name              string
+	ReplicationFactor int
+	MinISR            maybe.Of[int]
 }
 
 // Audit is the verdict on one application's producer.
@@ -108,11 +109,11 @@ func (a *Audit) judgeDurability(c *Client, topics []TopicState) {
 		switch {
 		case topic.ReplicationFactor == 1:
 			a.add(Warning, "can-lose", "%s has one replica, so even acks=all leaves a single copy. `kafka-lookout plan --topic` adds more.", topic.Name)
-		case !topic.ConfigKnown:
+		case !topic.MinISR.Known:
 			a.add(Unknown, "cluster", "min.insync.replicas of %s could not be read: grant DescribeConfigs on it.", topic.Name)
-		case topic.MinISR == 1 && c.is(Acks, AcksAll):
+		case topic.MinISR.Value == 1 && c.is(Acks, AcksAll):
 			a.add(Warning, "can-lose", "%s has min.insync.replicas=1, so acks=all may be acknowledged by a single replica. Use three replicas and a minimum of 2.", topic.Name)
-		case topic.MinISR >= topic.ReplicationFactor && c.is(Acks, AcksAll):
+		case topic.MinISR.Value >= topic.ReplicationFactor && c.is(Acks, AcksAll):
 			a.add(Warning, "no-headroom", "%s needs all of its %d replicas in sync, so every broker restart refuses these writes.", topic.Name, topic.ReplicationFactor)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/maybe"
 )
 
 func environment(name string) (string, bool) {
@@ -78,7 +78,7 @@ func TestWindows(t *testing.T) {
 
 func TestFindings(t *testing.T) {
 	topic := func(replicas, minISR int) []TopicState {
-		return []TopicState{{"orders", cluster.TopicHealth{ReplicationFactor: replicas, MinISR: minISR, ConfigKnown: true}}}
+		return []TopicState{{Name: "orders", ReplicationFactor: replicas, MinISR: maybe.Known(minISR)}}
 	}
 	for _, c := range []struct {
 		settings string
