@@ -1,7 +1,6 @@
 package test
 
 import (
-	"encoding/json"
 	"encoding/pem"
 	"io"
 	"net/http"
@@ -14,8 +13,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"github.com/twmb/franz-go/pkg/kerr"
-	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"example.com/kafka-lookout/internal/simulator"
 	"example.com/kafka-lookout/test/harness"
@@ -27,41 +24,6 @@ func expect(t *testing.T, code int, text string, args ...string) harness.Result 
 	assert.Equal(t, code, result.Code, "%s\n%s%s", args, result.Stdout, result.Stderr)
 	assert.Contains(t, result.Stdout+result.Stderr, text)
 	return result
-}
-
-func TestCheckExitCodes(t *testing.T) {
-	sim := smallCluster(t, simulator.Options{Racks: []string{"a", "b", "c"}})
-	sim.Commit("billing", "orders", 0, 10)
-	at := "--bootstrap-server=" + sim.Bootstrap()
-	expect(t, 0, "KafkaISRFlapping, ", "check", at)
-	expect(t, 0, "SAFE: losing broker 1, 2", "check", at, "--without-rack=a", "--without-broker=2")
-	expect(t, 3, "there is no broker 7", "check", at, "--without-broker=7")
-	expect(t, 3, `no live broker is in rack "A"`, "check", at, "--without-rack=A")
-	expect(t, 3, "unknown flag", "check", at, "--typo")
-	expect(t, 3, "LOOKOUT_BROKERS is not set", "check")
-
-	sim.Configure("orders", map[string]string{"min.insync.replicas": "3"})
-	expect(t, 1, "[warning] KafkaNoWriteHeadroom\n  orders needs 3", "check", at)
-
-	editReplies(sim, func(_ int32, reply *kmsg.DescribeConfigsResponse) {
-		for i := range reply.Resources {
-			reply.Resources[i].ErrorCode = kerr.TopicAuthorizationFailed.Code
-		}
-	})
-	expect(t, 3, "Could not tell:\n  configs: DescribeConfigs", "check", at)
-	expect(t, 3, "UNKNOWN", "check", at, "--without-broker=1")
-	expect(t, 1, "grant DescribeConfigs", "plan", at)
-	sim.Intercept(nil)
-
-	sim.Kill(3)
-	var report struct {
-		Status   string
-		Findings []struct{ Alert string }
-	}
-	require.NoError(t, json.Unmarshal([]byte(expect(t, 2, "", "check", at, "--output=json").Stdout), &report))
-	assert.Equal(t, "critical", report.Status)
-	assert.Equal(t, "KafkaBrokerDown", report.Findings[0].Alert)
-	expect(t, 2, "already offline or under min ISR", "check", at, "--without-broker=3")
 }
 
 func TestTheGateDoubtsASilentBroker(t *testing.T) {
@@ -85,20 +47,7 @@ func TestTheGateWaitsAndPrintsNamesAsText(t *testing.T) {
 	assert.Contains(t, waiting.Output(), "\nSAFE: ")
 }
 
-func TestPlanWritesOnlyTheReassignmentToStandardOutput(t *testing.T) {
-	sim := smallCluster(t, simulator.Options{})
-	at := "--bootstrap-server=" + sim.Bootstrap()
-	assert.JSONEq(t, `{"version":1,"partitions":[]}`, expect(t, 0, "Nothing to do", "plan", at).Stdout)
-	sim.CreateTopic("it's", [][]int32{{2}}, map[string]string{"min.insync.replicas": "2"})
-	result := expect(t, 0, `--entity-name 'it'\''s' --add-config min.insync.replicas=1`, "plan", at, "--topic=it's", "--replication-factor=2")
-	assert.JSONEq(t, `{"version":1,"partitions":[{"topic":"it's","partition":0,"replicas":[2,1]}]}`, result.Stdout)
-	expect(t, 1, "at least 1", "plan", at, "--replication-factor=0")
-}
-
-func TestHelpAndRules(t *testing.T) {
-	expect(t, 0, "LOOKOUT_OFFSETS_INTERVAL=15s", "--help")
-	expect(t, 1, "LOOKOUT_BROKERS is not set")
-	expect(t, 1, "Did you mean this?", "chek")
+func TestRulesArePrinted(t *testing.T) {
 	assert.Equal(t, harness.ReadFile(t, harness.Path("alerts/rules.yml")), expect(t, 0, "", "rules").Stdout)
 	moved := expect(t, 0, "runbook_url: https://example.com/kafka/runbooks/KafkaBrokerDown", "rules", "--external-url=https://example.com/kafka/")
 	assert.NotContains(t, moved.Stdout, "localhost")

@@ -28,7 +28,7 @@ func Main(m *testing.M) int {
 	}
 	defer os.RemoveAll(dir)
 	Binary = filepath.Join(dir, "kafka-lookout")
-	if output, err := exec.Command("go", "build", "-o", Binary, Path("cmd/kafka-lookout")).CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", Binary, Path("cmd/kafka-lookout")).CombinedOutput(); err != nil {
 		fmt.Fprintf(os.Stderr, "%v\n%s", err, output)
 		return 1
 	}
@@ -42,9 +42,20 @@ func Command(env []string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// Quick is the environment of a daemon that polls often.
+// Quick is the environment of a daemon that polls, and reaches its thresholds, 30 times sooner than by default.
 func Quick(env ...string) []string {
-	return append([]string{"LOOKOUT_METADATA_INTERVAL=500ms", "LOOKOUT_OFFSETS_INTERVAL=500ms", "LOOKOUT_CONFIG_INTERVAL=1s"}, env...)
+	quick := []string{
+		"LOOKOUT_METADATA_INTERVAL=500ms",
+		"LOOKOUT_OFFSETS_INTERVAL=500ms",
+		"LOOKOUT_CONFIG_INTERVAL=1s",
+		Haste(30),
+	}
+	return append(quick, env...)
+}
+
+// Haste returns the variable that divides a daemon's thresholds, such as the time until a group counts as stalled.
+func Haste(factor int) string {
+	return fmt.Sprint("KAFKA_LOOKOUT_TEST_HASTE=", factor)
 }
 
 // HastenedRules returns the variable that makes a daemon's alerts so many times quicker.
