@@ -4,48 +4,96 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode"
 
 	"github.com/magiconair/properties"
 )
 
 var lineBreak = regexp.MustCompile(`\r\n|\r|\n`)
 
-// Entry is one key of a file, with the line where it starts.
-type Entry struct {
-	Key, Value string
-	Line       int
-}
-
 // ParseProperties reads Java's .properties format, in Latin-1 as Java does. Each
 // `#---` line starts a new document, which only Spring cares about.
-func ParseProperties(text []byte) (documents [][]Entry, err error) {
-	// Without expansion, a ${...} in a password stays as it is.
-	loader := properties.Loader{Encoding: properties.ISO_8859_1, DisableExpansion: true}
-	documents = make([][]Entry, 1)
-	lines := lineBreak.Split(string(text), -1)
+func ParseProperties(text []byte) ([][]Entry, error) {
+	var documents [][]Entry
+	var current []Entry
+
 	// The library gives no line numbers, so it gets one logical line at a time.
-	for next := 0; next < len(lines); {
-		first, line := next, strings.TrimLeft(lines[next], " \t\f")
-		next++
-		if separator := strings.TrimSpace(lines[first]); len(line) == len(lines[first]) && (separator == "#---" || separator == "!---") {
-			documents = append(documents, nil)
+	for _, line := range logicalLines(string(text)) {
+		if isDocumentSeparator(line.text) {
+			documents = append(documents, current)
+			current = nil
 		}
-		if line == "" || line[0] == '#' || line[0] == '!' {
+		if isBlankOrComment(line.text) {
 			continue
 		}
-		for next < len(lines) && continues(lines[next-1]) {
-			next++
-		}
-		parsed, err := loader.LoadBytes([]byte(strings.Join(lines[first:next], "\n") + "\n\n"))
+
+		entries, err := line.parse()
 		if err != nil {
-			// The library's message may quote the line, and the line may hold a secret.
-			return nil, fmt.Errorf(`line %d is not key=value, or has a bad \u escape`, first+1)
+			return nil, err
 		}
-		for key, value := range parsed.Map() {
-			documents[len(documents)-1] = append(documents[len(documents)-1], Entry{key, value, first + 1})
-		}
+		current = append(current, entries...)
 	}
-	return documents, nil
+	return append(documents, current), nil
 }
 
-func continues(line string) bool { return (len(line)-len(strings.TrimRight(line, `\`)))%2 == 1 }
+// logicalLine is a line together with those that a trailing backslash joins to it.
+type logicalLine struct {
+	text   string
+	number int
+}
+
+func logicalLines(text string) []logicalLine {
+	var logical []logicalLine
+	lines := lineBreak.Split(text, -1)
+
+	first := 0
+	for first < len(lines) {
+		last := first
+		// A backslash does not continue a comment.
+		if !isBlankOrComment(lines[first]) {
+			for last+1 < len(lines) && isContinued(lines[last]) {
+				last++
+			}
+		}
+
+		joined := strings.Join(lines[first:last+1], "\n")
+		logical = append(logical, logicalLine{text: joined, number: first + 1})
+		first = last + 1
+	}
+	return logical
+}
+
+func (l logicalLine) parse() ([]Entry, error) {
+	// Without expansion, a ${...} in a password stays as it is.
+	loader := properties.Loader{Encoding: properties.ISO_8859_1, DisableExpansion: true}
+
+	// The blank line ends a value whose last character is a backslash.
+	parsed, err := loader.LoadBytes([]byte(l.text + "\n\n"))
+	if err != nil {
+		// The library's message may quote the line, and the line may hold a secret.
+		return nil, fmt.Errorf(`line %d is not key=value, or has a bad \u escape`, l.number)
+	}
+
+	var entries []Entry
+	for key, value := range parsed.Map() {
+		entries = append(entries, Entry{Key: key, Value: value, Line: l.number})
+	}
+	return entries, nil
+}
+
+// isDocumentSeparator follows Spring, which takes an indented separator for a comment.
+func isDocumentSeparator(line string) bool {
+	line = strings.TrimRightFunc(line, unicode.IsSpace)
+	return line == "#---" || line == "!---"
+}
+
+func isBlankOrComment(line string) bool {
+	line = strings.TrimLeft(line, " \t\f")
+	return line == "" || line[0] == '#' || line[0] == '!'
+}
+
+// isContinued reports whether a line ends in a backslash that is not itself escaped.
+func isContinued(line string) bool {
+	backslashes := len(line) - len(strings.TrimRight(line, `\`))
+	return backslashes%2 == 1
+}

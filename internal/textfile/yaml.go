@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,16 +19,29 @@ const (
 	depthLimit = 64
 )
 
+var quotedValue = regexp.MustCompile("`[^`]*`|anchor '[^']*'")
+
+// WithoutValues returns a YAML error without the values that it quotes, which may be secrets.
+func WithoutValues(err error) error {
+	return errors.New(quotedValue.ReplaceAllString(err.Error(), "value"))
+}
+
 // FlattenYAML reads YAML as Spring does: each document becomes dotted keys with text values.
-func FlattenYAML(text []byte) (documents [][]Entry, err error) {
-	decoder, f := yaml.NewDecoder(bytes.NewReader(text)), flattener{}
+func FlattenYAML(text []byte) ([][]Entry, error) {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	var documents [][]Entry
+	var f flattener // One for all documents, because the limit is on the whole file.
+
 	for {
 		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
 			return documents, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, WithoutValues(err)
 		}
+
 		f.entries = nil
 		if err := f.walk("", document.Content[0], 0); err != nil {
 			return nil, err
@@ -42,51 +56,42 @@ type flattener struct {
 }
 
 func (f *flattener) walk(path string, node *yaml.Node, depth int) error {
-	if f.visited++; f.visited > nodeLimit || depth > depthLimit {
-		return fmt.Errorf("line %d: with its aliases, this is over %d values or %d levels", node.Line, nodeLimit, depthLimit)
+	f.visited++
+	if f.visited > nodeLimit || depth > depthLimit {
+		const format = "line %d: with its aliases, this is over %d values or %d levels"
+		return fmt.Errorf(format, node.Line, nodeLimit, depthLimit)
 	}
+
 	switch node.Kind {
 	case yaml.AliasNode:
 		return f.walk(path, node.Alias, depth+1)
 	case yaml.MappingNode:
 		return f.walkMapping(path, node, depth)
 	case yaml.SequenceNode:
-		for i, item := range node.Content {
-			if err := f.walk(fmt.Sprintf("%s[%d]", path, i), item, depth+1); err != nil {
-				return err
-			}
-		}
+		return f.walkSequence(path, node, depth)
 	default:
-		f.entries = append(f.entries, Entry{path, scalar(node), node.Line})
+		f.entries = append(f.entries, Entry{Key: path, Value: scalar(node), Line: node.Line})
+		return nil
+	}
+}
+
+func (f *flattener) walkSequence(path string, sequence *yaml.Node, depth int) error {
+	for i, item := range sequence.Content {
+		itemPath := fmt.Sprintf("%s[%d]", path, i)
+		if err := f.walk(itemPath, item, depth+1); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func (f *flattener) walkMapping(path string, node *yaml.Node, depth int) error {
-	type child struct {
-		path string
-		node *yaml.Node
+func (f *flattener) walkMapping(path string, mapping *yaml.Node, depth int) error {
+	children, err := childrenOf(path, mapping)
+	if err != nil {
+		return err
 	}
-	var merged, own []child // Later entries win, so what is merged in goes first.
-	seen := map[string]bool{}
-	for i := 0; i < len(node.Content); i += 2 {
-		key, value := node.Content[i], node.Content[i+1]
-		switch {
-		case key.Tag == "!!merge" && value.Kind == yaml.SequenceNode:
-			for _, source := range slices.Backward(value.Content) {
-				merged = append(merged, child{path, source})
-			}
-		case key.Tag == "!!merge":
-			merged = append(merged, child{path, value})
-		case key.Kind == yaml.SequenceNode && len(key.Content) == 1: // An unquoted [linger.ms].
-			own = append(own, child{path + "[" + key.Content[0].Value + "]", value})
-		case seen[key.Value]:
-			return fmt.Errorf("line %d repeats a key, which Spring refuses", key.Line)
-		default:
-			seen[key.Value], own = true, append(own, child{strings.TrimPrefix(path+"."+key.Value, "."), value})
-		}
-	}
-	for _, c := range append(merged, own...) {
+
+	for _, c := range children {
 		if err := f.walk(c.path, c.node, depth+1); err != nil {
 			return err
 		}
@@ -94,18 +99,62 @@ func (f *flattener) walkMapping(path string, node *yaml.Node, depth int) error {
 	return nil
 }
 
+// child is a value of a mapping, with its dotted key.
+type child struct {
+	path string
+	node *yaml.Node
+}
+
+// childrenOf lists a mapping's values. Later entries win, so what `<<` merges in goes first.
+func childrenOf(path string, mapping *yaml.Node) ([]child, error) {
+	var merged, own []child
+	seen := map[string]bool{}
+
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		key := pair[0]
+		value := pair[1]
+
+		switch {
+		case key.Tag == "!!merge" && value.Kind == yaml.SequenceNode:
+			// Of several merged mappings, the first wins.
+			for _, source := range slices.Backward(value.Content) {
+				merged = append(merged, child{path: path, node: source})
+			}
+		case key.Tag == "!!merge":
+			merged = append(merged, child{path: path, node: value})
+		case key.Kind == yaml.SequenceNode && len(key.Content) == 1:
+			// To YAML, an unquoted [linger.ms] is a list.
+			own = append(own, child{path: path + "[" + key.Content[0].Value + "]", node: value})
+		case seen[key.Value]:
+			return nil, fmt.Errorf("line %d repeats a key, which Spring refuses", key.Line)
+		default:
+			seen[key.Value] = true
+			own = append(own, child{path: strings.TrimPrefix(path+"."+key.Value, "."), node: value})
+		}
+	}
+	return append(merged, own...), nil
+}
+
 // scalar follows YAML 1.1, as Spring's parser does: `on` is true and `1_000` a number.
 func scalar(node *yaml.Node) string {
-	var truth bool
-	var number int64
-	switch {
-	case node.Tag == "!!null":
+	if node.Tag == "!!null" {
 		return ""
-	case node.Tag == "!!int" && node.Decode(&number) == nil:
-		return strconv.FormatInt(number, 10)
-	case node.Style == 0 && len(node.Value) > 1 && node.Decode(&truth) == nil:
-		return strconv.FormatBool(truth)
-	default:
-		return node.Value
 	}
+
+	if node.Tag == "!!int" {
+		var number int64
+		if err := node.Decode(&number); err == nil {
+			return strconv.FormatInt(number, 10)
+		}
+	}
+
+	// Spring leaves a lone y or n as text.
+	unquoted := node.Style == 0
+	if unquoted && len(node.Value) > 1 {
+		var truth bool
+		if err := node.Decode(&truth); err == nil {
+			return strconv.FormatBool(truth)
+		}
+	}
+	return node.Value
 }

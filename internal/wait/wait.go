@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// For lets time pass, and reports false if the context ended first.
+// For sleeps for the duration, and reports false if the context ended first.
 func For(ctx context.Context, duration time.Duration) bool {
 	select {
 	case <-ctx.Done():
@@ -16,13 +16,15 @@ func For(ctx context.Context, duration time.Duration) bool {
 	}
 }
 
-// Signal remembers that it was raised, but not how often.
+// Signal wakes whoever receives from it. Raising it several times before that counts as once.
 type Signal chan struct{}
 
 // NewSignal returns a signal that is not raised.
-func NewSignal() Signal { return make(Signal, 1) }
+func NewSignal() Signal {
+	return make(Signal, 1)
+}
 
-// Raise never blocks.
+// Raise raises the signal, and never blocks.
 func (s Signal) Raise() {
 	select {
 	case s <- struct{}{}:
