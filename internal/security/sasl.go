@@ -2,17 +2,10 @@ package security
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/aws/aws-msk-iam-sasl-signer-go/signer"
-	"golang.org/x/oauth2"
-	"golang.org/x/oauth2/clientcredentials"
 )
 
 // The SASL mechanisms.
@@ -25,11 +18,7 @@ const (
 	AWSIAM      = "AWS_MSK_IAM"
 )
 
-const (
-	tokenTimeout = 10 * time.Second
-	// For an issuer that does not say how long its tokens last.
-	assumedTokenLife = time.Minute
-)
+const tokenTimeout = 10 * time.Second
 
 // SASL says who we are. Which fields count depends on the mechanism.
 type SASL struct {
@@ -38,17 +27,26 @@ type SASL struct {
 	Username string
 	Password Secret
 
-	TokenURL, TokenFile string
-	Scopes              []string
-	Extensions          map[string]string
+	// For OAUTHBEARER.
+	TokenURL   string
+	TokenFile  string
+	Scopes     []string
+	Extensions map[string]string
 
-	ServiceName, Keytab, TicketCache, KerberosConfig string
+	// For GSSAPI.
+	ServiceName    string
+	Keytab         string
+	TicketCache    string
+	KerberosConfig string
 
-	AWSRegion, AWSProfile, AWSRole string
+	// For AWS_MSK_IAM.
+	AWSRegion  string
+	AWSProfile string
+	AWSRole    string
 
-	mu                 sync.Mutex
-	token              string
-	renewAt, expiresAt time.Time
+	mu      sync.Mutex
+	token   bearerToken
+	renewAt time.Time
 }
 
 // Token returns a bearer token. It is renewed at half its life: a broker ends the session when it expires.
@@ -57,60 +55,33 @@ func (s *SASL) Token() (string, error) {
 		token, err := Secret{File: s.TokenFile}.Read()
 		return strings.TrimSpace(token), err
 	}
+
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if time.Now().Before(s.renewAt) {
-		return s.token, nil
+		return s.token.value, nil
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), tokenTimeout)
-	defer cancel()
-	issue := s.askIssuer
-	if s.Mechanism == AWSIAM {
-		issue = s.signForAWS
+
+	fresh, err := s.newToken()
+	if err == nil {
+		s.token = fresh
 	}
-	token, expiry, err := issue(ctx)
-	if err != nil && time.Now().Before(s.expiresAt) {
-		s.renewAt = time.Now().Add(time.Until(s.expiresAt) / 2) // The old one bridges the issuer's downtime.
-		return s.token, nil
-	}
-	if err != nil {
+	// While the issuer is down, the old token serves until it expires.
+	if err != nil && s.token.expired() {
 		return "", fmt.Errorf("getting a token: %w", err)
 	}
-	if expiry.IsZero() {
-		expiry = time.Now().Add(assumedTokenLife)
-	}
-	s.token, s.expiresAt, s.renewAt = token, expiry, time.Now().Add(time.Until(expiry)/2)
-	return token, nil
+
+	remaining := time.Until(s.token.expiresAt)
+	s.renewAt = time.Now().Add(remaining / 2)
+	return s.token.value, nil
 }
 
-func (s *SASL) askIssuer(ctx context.Context) (string, time.Time, error) {
-	secret, err := s.Password.Read()
-	if err != nil {
-		return "", time.Time{}, err
-	}
-	token, err := (&clientcredentials.Config{ClientID: s.Username, ClientSecret: secret, TokenURL: s.TokenURL, Scopes: s.Scopes}).Token(ctx)
-	// Their own messages hold the reply's body and the URL, and either may hold the secret.
-	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-		status := refusal.Response.StatusCode
-		return "", time.Time{}, fmt.Errorf("the issuer answered %d %s: check the token URL, client ID, secret and scopes", status, http.StatusText(status))
-	} else if failure, ok := errors.AsType[*url.Error](err); ok {
-		err = failure.Err
-	}
-	if err != nil {
-		return "", time.Time{}, err
-	}
-	return token.AccessToken, token.Expiry, nil
-}
+func (s *SASL) newToken() (bearerToken, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), tokenTimeout)
+	defer cancel()
 
-func (s *SASL) signForAWS(ctx context.Context) (token string, expiry time.Time, err error) {
-	var millis int64
-	switch {
-	case s.AWSRole != "":
-		token, millis, err = signer.GenerateAuthTokenFromRole(ctx, s.AWSRegion, s.AWSRole, "kafka-lookout")
-	case s.AWSProfile != "":
-		token, millis, err = signer.GenerateAuthTokenFromProfile(ctx, s.AWSRegion, s.AWSProfile)
-	default:
-		token, millis, err = signer.GenerateAuthToken(ctx, s.AWSRegion)
+	if s.Mechanism == AWSIAM {
+		return s.signForAWS(ctx)
 	}
-	return token, time.UnixMilli(millis), err
+	return s.askIssuer(ctx)
 }

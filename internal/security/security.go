@@ -17,20 +17,26 @@ type Settings struct {
 
 // Secret is given directly, or in a file.
 type Secret struct {
-	Value, File string
+	Value string
+	File  string
 }
 
 // String keeps a secret out of anything that is formatted.
-func (Secret) String() string { return "(secret)" }
+func (Secret) String() string {
+	return "(secret)"
+}
 
-// Empty reports whether it is not given at all.
-func (s Secret) Empty() bool { return s == Secret{} }
+// Empty reports whether neither a value nor a file is given.
+func (s Secret) Empty() bool {
+	return s == Secret{}
+}
 
-// Read returns it, without the line break that ends a file.
+// Read returns the secret, without the line break that ends a file.
 func (s Secret) Read() (string, error) {
 	if s.File == "" {
 		return s.Value, nil
 	}
+
 	text, err := textfile.Read(s.File)
 	if err != nil {
 		return "", fmt.Errorf("reading a secret: %w", err)

@@ -11,14 +11,17 @@ import (
 	"time"
 )
 
-// Opening a key store is slow, and connections come in bursts.
+// Opening a key store is slow and connections come in bursts, so it is cached for this long.
 const storeLifetime = 5 * time.Second
 
-// TLS says whom to trust and who we are. An empty Trust means the system's authorities.
+// TLS says whom to trust and who we are.
 type TLS struct {
+	// Trust holds the CA certificates. If it is empty, the system's are used.
 	Trust Store
+	// Identity holds the client certificate, for mutual TLS.
+	Identity Store
 	// Key is needed only if Identity holds no private key.
-	Identity, Key  Store
+	Key            Store
 	KeyPassword    Secret
 	ServerName     string
 	VerifyHostname bool
@@ -32,22 +35,26 @@ type TLS struct {
 func (t *TLS) Config(host string) (*tls.Config, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+
 	if time.Since(t.loadedAt) > storeLifetime {
 		loaded, err := t.load()
 		if err != nil {
 			return nil, err
 		}
-		t.loaded, t.loadedAt = loaded, time.Now()
+		t.loaded = loaded
+		t.loadedAt = time.Now()
 	}
+
 	config := t.loaded.Clone()
 	config.ServerName = cmp.Or(t.ServerName, host)
 	return config, nil
 }
 
-// Certificate returns our own certificate as it was last read, or nil.
+// Certificate returns the client certificate as it was last read, or nil.
 func (t *TLS) Certificate() *x509.Certificate {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+
 	if t.loaded == nil || len(t.loaded.Certificates) == 0 {
 		return nil
 	}
@@ -56,60 +63,89 @@ func (t *TLS) Certificate() *x509.Certificate {
 
 func (t *TLS) load() (*tls.Config, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
+
 	if !t.Trust.Empty() {
-		trusted, err := t.Trust.open(Secret{}, false)
-		if err == nil && len(trusted.certificates) == 0 {
-			err = errors.New("it holds no certificate")
-		}
+		roots, err := t.loadRoots()
 		if err != nil {
 			return nil, fmt.Errorf("the trusted certificates in %s: %w", t.Trust, err)
 		}
-		config.RootCAs = pool(trusted.certificates)
+		config.RootCAs = roots
 	}
+
 	if !t.Identity.Empty() {
-		identity, err := t.identity()
+		identity, err := t.loadIdentity()
 		if err != nil {
 			return nil, fmt.Errorf("the client certificate in %s: %w", t.Identity, err)
 		}
 		config.Certificates = []tls.Certificate{identity}
-		// Go would send none if the broker names other authorities, which hides the real fault.
-		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return &identity, nil }
+		// Go would send no certificate if the broker names other CAs, which hides the real fault.
+		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
+			return &identity, nil
+		}
 	}
+
 	if !t.VerifyHostname {
-		config.InsecureSkipVerify = true // The chain is still verified, as in Java.
+		// Go can only skip the name together with the chain. Java still verifies the chain, and so do we.
+		config.InsecureSkipVerify = true
 		config.VerifyConnection = func(state tls.ConnectionState) error {
-			_, err := state.PeerCertificates[0].Verify(x509.VerifyOptions{Roots: config.RootCAs, Intermediates: pool(state.PeerCertificates[1:])})
-			return err
+			return verifyChain(state.PeerCertificates, config.RootCAs)
 		}
 	}
 	return config, nil
 }
 
-func (t *TLS) identity() (identity tls.Certificate, err error) {
-	own, err := t.Identity.open(t.KeyPassword, true)
-	if err == nil && !t.Key.Empty() {
-		var separate contents
-		separate, err = t.Key.open(t.KeyPassword, true)
+func (t *TLS) loadRoots() (*x509.CertPool, error) {
+	trusted, err := t.Trust.open(asTrustStore, Secret{})
+	if err != nil {
+		return nil, err
+	}
+	if len(trusted.certificates) == 0 {
+		return nil, errors.New("it holds no certificate")
+	}
+	return newPool(trusted.certificates), nil
+}
+
+func (t *TLS) loadIdentity() (tls.Certificate, error) {
+	own, err := t.Identity.open(asKeyStore, t.KeyPassword)
+	if err != nil {
+		return tls.Certificate{}, err
+	}
+	if !t.Key.Empty() {
+		separate, err := t.Key.open(asKeyStore, t.KeyPassword)
+		if err != nil {
+			return tls.Certificate{}, err
+		}
 		own.key = separate.key
 	}
-	if err != nil {
-		return identity, err
-	}
-	signer, hasKey := own.key.(crypto.Signer)
+
+	key, hasKey := own.key.(crypto.Signer)
 	if !hasKey || len(own.certificates) == 0 {
-		return identity, errors.New("it needs both a certificate and a private key")
+		return tls.Certificate{}, errors.New("it needs both a certificate and a private key")
 	}
-	identity = tls.Certificate{PrivateKey: signer, Leaf: own.certificates[0]}
-	if public, ok := signer.Public().(interface{ Equal(crypto.PublicKey) bool }); !ok || !public.Equal(identity.Leaf.PublicKey) {
-		return identity, errors.New("the private key is not that of the first certificate")
+	leaf := own.certificates[0]
+	if !isKeyOf(key, leaf) {
+		return tls.Certificate{}, errors.New("the private key is not that of the first certificate")
 	}
+
+	identity := tls.Certificate{PrivateKey: key, Leaf: leaf}
 	for _, certificate := range own.certificates {
 		identity.Certificate = append(identity.Certificate, certificate.Raw)
 	}
 	return identity, nil
 }
 
-func pool(certificates []*x509.Certificate) *x509.CertPool {
+func isKeyOf(key crypto.Signer, certificate *x509.Certificate) bool {
+	public, canCompare := key.Public().(interface{ Equal(crypto.PublicKey) bool })
+	return canCompare && public.Equal(certificate.PublicKey)
+}
+
+func verifyChain(chain []*x509.Certificate, roots *x509.CertPool) error {
+	options := x509.VerifyOptions{Roots: roots, Intermediates: newPool(chain[1:])}
+	_, err := chain[0].Verify(options)
+	return err
+}
+
+func newPool(certificates []*x509.Certificate) *x509.CertPool {
 	pool := x509.NewCertPool()
 	for _, certificate := range certificates {
 		pool.AddCert(certificate)
