@@ -1,14 +1,8 @@
 package producer
 
 import (
-	"fmt"
 	"maps"
-	"regexp"
 	"strings"
-	"sync"
-	"unicode"
-
-	"example.com/kafka-lookout/internal/textfile"
 )
 
 // Application is the producer settings found in one application's files.
@@ -17,129 +11,104 @@ type Application struct {
 	Findings []Finding
 }
 
-// entry is a key with its file.
-type entry struct {
-	textfile.Entry
-	path string
-}
-
-func (e entry) origin() string { return fmt.Sprintf("%s:%d", e.path, e.Line) }
-
-// Spring hands the client three layers of keys. Later ones win, whichever file they are in.
-const (
-	commonProperties = iota
-	producerKeys
-	producerProperties
-	layers
-)
-
-var (
-	// Spring ignores case, dashes and underscores in its own names, but not in the map keys after them.
-	springMapKey  = regexp.MustCompile(`^([^.\[]+\.[^.\[]+(?:\.[^.\[]+)?\.(?i:properties))(?:\.?\[(.+)]|\.(.+))$`)
-	springPrefix  = regexp.MustCompile(`^(springkafka(producer)?(properties)?)?`)
-	springSection = regexp.MustCompile(`^spring\.kafka(\.producer)?(\.properties)?$`)
-	springNames   = map[string]string{
-		"spring.kafka.producer.acks": Acks, "spring.kafka.producer.retries": Retries, "spring.kafka.producer.transactionidprefix": TransactionalID,
-	}
-	relax = strings.NewReplacer("-", "", "_", "")
-)
-
-func relaxed(key string) string { return relax.Replace(strings.ToLower(key)) }
+// Environment looks up a variable, as os.LookupEnv does.
+type Environment func(name string) (string, bool)
 
 // Load reads Spring Boot and plain producer files as one application. Placeholders
 // are resolved from the environment, as they will be where it runs.
-func Load(paths, profiles []string, environment func(string) (string, bool)) (*Application, error) {
-	a := &Application{Values: map[string]Value{}}
-	documents, err := a.activeDocuments(paths, profiles, environment)
+func Load(paths, profiles []string, environment Environment) (*Application, error) {
+	documents, err := readFiles(paths)
 	if err != nil {
 		return nil, err
 	}
-	resolver := newResolver(documents, environment)
-	var layered [layers]map[string]Value
-	for i := range layered {
-		layered[i] = map[string]Value{}
+
+	profiles = activeProfiles(documents, profiles, environment)
+	forProfiles, err := readFiles(profileFiles(paths, profiles))
+	if err != nil {
+		return nil, err
 	}
-	for _, d := range documents {
-		for _, e := range d.entries {
-			layer, name := placeKey(e.Key, d.spring)
-			if name == "" || settingLike(name) != name {
-				a.explainIgnored(e, d.spring)
-				continue
-			}
-			value := Value{Text: e.Value, Origin: e.origin(), Unresolved: strings.Contains(e.Value, "${")}
-			if d.spring {
-				value = resolver.resolve(value)
-			}
-			layered[layer][name] = value
-			if layer == producerKeys && name != Acks && value.Text == "" && !value.Unresolved {
-				delete(layered[layer], name) // Spring binds it as null.
-			}
-		}
+	documents = append(documents, forProfiles...)
+
+	a := &Application{Values: map[string]Value{}}
+	active, err := a.selectDocuments(documents, profiles)
+	if err != nil {
+		return nil, err
 	}
-	for _, layer := range layered {
-		maps.Copy(a.Values, layer)
-	}
+	a.reportUnusedProfiles(documents, profiles)
+
+	a.collectValues(active, newResolver(active, environment))
 	if len(a.Values) == 0 {
-		a.find(Note, "no-settings", "None of these settings is in the files, so the client's defaults apply.")
+		a.add(Note, "no-settings", "None of these settings is in the files, so the client's defaults apply.")
 	}
 	return a, nil
 }
 
-// placeKey returns the name under which the client would get a key, if any.
-func placeKey(key string, spring bool) (layer int, name string) {
-	if !spring {
-		return producerProperties, key
+func (a *Application) add(severity, code, format string, args ...any) {
+	a.Findings = append(a.Findings, newFinding(severity, code, format, args...))
+}
+
+// collectValues fills Values from documents that are in order, weakest first.
+func (a *Application) collectValues(documents []document, resolver resolver) {
+	byLayer := map[layer]map[string]Value{}
+	for _, l := range weakestLayerFirst {
+		byLayer[l] = map[string]Value{}
 	}
-	if match := springMapKey.FindStringSubmatch(key); match != nil {
-		switch relaxed(match[1]) {
-		case "spring.kafka.properties":
-			return commonProperties, match[2] + match[3]
-		case "spring.kafka.producer.properties":
-			return producerProperties, match[2] + match[3]
+
+	for _, d := range documents {
+		for _, e := range d.entries {
+			l, name := clientKey(e.Key, d.spring)
+			if !isSetting(name) {
+				a.explainIgnored(e, d.spring)
+				continue
+			}
+
+			value := Value{Text: e.Value, Origin: e.origin(), Unresolved: hasPlaceholder(e.Value)}
+			if d.spring {
+				value = resolver.resolve(value)
+			}
+
+			if bindsAsNull(l, name, value) {
+				delete(byLayer[l], name)
+				continue
+			}
+			byLayer[l][name] = value
 		}
 	}
-	return producerKeys, springNames[relaxed(key)]
-}
 
-// settingLike returns the setting that a key is, or seems meant to be.
-func settingLike(key string) string {
-	return settingsBySpelling()[springPrefix.ReplaceAllString(squash(key), "")]
-}
-
-var settingsBySpelling = sync.OnceValue(func() map[string]string {
-	names := map[string]string{}
-	for _, d := range definitions(Latest) {
-		names[squash(d.name)] = d.name
+	for _, l := range weakestLayerFirst {
+		maps.Copy(a.Values, byLayer[l])
 	}
-	return names
-})
-
-func squash(key string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, key)
 }
 
-// explainIgnored speaks up for a line that its author may believe in. It never quotes the line.
+// bindsAsNull reports whether Spring takes a value as not set. It does for an empty one of its own keys, except acks.
+func bindsAsNull(l layer, name string, value Value) bool {
+	isEmpty := value.Text == "" && !value.Unresolved
+	return isEmpty && l == producerKeys && name != Acks
+}
+
+// explainIgnored reports a line that looks like a setting but has no effect. It never quotes the line.
 func (a *Application) explainIgnored(e entry, spring bool) {
-	switch name := settingLike(e.Key); {
-	case strings.HasPrefix(e.Key, "//"):
-		a.find(Note, "no-effect", "%s starts with //, which is not a comment in this format. It defines a key that nothing reads, and has no effect. Use #.", e.origin())
-	case name != "":
-		if spring {
-			name = "spring.kafka.producer.properties." + name
-		}
-		a.find(Warning, "no-effect", "%s has no effect: the client sees this setting only as %s, in exactly that spelling and case.", e.origin(), name)
-	case spring && e.Value != "" && springSection.MatchString(relaxed(e.Key)):
-		a.find(Warning, "no-effect", "%s holds text where Spring expects keys. Check the colon, and that a plain space follows it.", e.origin())
-	case spring && relaxed(e.Key) == "spring.config.import":
-		a.find(Note, "not-read", "%s imports more configuration, which is not followed. Name those files too.", e.origin())
-	}
-}
+	intended := settingLike(e.Key)
 
-func (a *Application) find(severity, code, format string, args ...any) {
-	a.Findings = append(a.Findings, Finding{severity, code, fmt.Sprintf(format, args...)})
+	switch {
+	case strings.HasPrefix(e.Key, "//"):
+		const format = "%s starts with //, which is not a comment in this format. " +
+			"It defines a key that nothing reads, and has no effect. Use #."
+		a.add(Note, "no-effect", format, e.origin())
+
+	case intended != "":
+		if spring {
+			intended = "spring.kafka.producer.properties." + intended
+		}
+		const format = "%s has no effect: the client sees this setting only as %s, in exactly that spelling and case."
+		a.add(Warning, "no-effect", format, e.origin(), intended)
+
+	case spring && e.Value != "" && springSection.MatchString(relaxed(e.Key)):
+		const format = "%s holds text where Spring expects keys. Check the colon, and that a plain space follows it."
+		a.add(Warning, "no-effect", format, e.origin())
+
+	case spring && relaxed(e.Key) == "spring.config.import":
+		const format = "%s imports more configuration, which is not followed. Name those files too."
+		a.add(Note, "not-read", format, e.origin())
+	}
 }

@@ -1,20 +1,10 @@
 package producer
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
 	"example.com/kafka-lookout/internal/maybe"
-)
-
-// The severities of a finding, worst first.
-const (
-	Critical = "critical"
-	Unknown  = "unknown"
-	Warning  = "warning"
-	Note     = "note"
 )
 
 // DefaultDetection is how long Kafka takes by default to notice a dead broker.
@@ -23,21 +13,25 @@ const DefaultDetection = 9 * time.Second
 // After detection, a leader is elected and the client has to learn of it.
 const electionTime = 2 * time.Second
 
-// Finding is one thing that the audit has to say.
-type Finding struct {
-	Severity string `json:"severity"`
-	Code     string `json:"code"`
-	Message  string `json:"message"`
-}
-
-// Conditions is what a producer has to ride out.
+// Conditions is what a producer has to survive.
 type Conditions struct {
-	Detection, Restart time.Duration
+	// Detection is how long the cluster takes to notice a dead broker.
+	Detection time.Duration
+	// Restart is how long a broker takes to restart.
+	Restart time.Duration
 	// Topics holds the live state of the topics that it writes to, if any were named.
 	Topics []TopicState
 }
 
-// TopicState is what matters of a topic to its producers.
+// mayHaveSingleReplica is true if a topic has one replica, or if the topics were not named.
+func (c Conditions) mayHaveSingleReplica() bool {
+	if len(c.Topics) == 0 {
+		return true
+	}
+	return slices.ContainsFunc(c.Topics, func(topic TopicState) bool { return topic.ReplicationFactor == 1 })
+}
+
+// TopicState is what a producer's durability depends on in a topic.
 type TopicState struct {
 	Name              string
 	ReplicationFactor int
@@ -46,36 +40,35 @@ type TopicState struct {
 
 // Audit is the verdict on one application's producer.
 type Audit struct {
-	ClientVersion Version    `json:"client_version"`
-	Starts        *bool      `json:"starts"`
-	Settings      []*Setting `json:"settings"`
-	// The windows are nil where they are unknown. Only acks=all is ever refused.
-	WithoutLeader *Window   `json:"without_leader"`
-	WhileRefused  *Window   `json:"while_refused"`
-	Findings      []Finding `json:"findings"`
+	ClientVersion Version          `json:"client_version"`
+	Starts        maybe.Of[bool]   `json:"starts"`
+	Settings      []*Setting       `json:"settings"`
+	WithoutLeader maybe.Of[Window] `json:"without_leader"`
+	// WhileRefused is known only with acks=all, because no other write is refused under min ISR.
+	WhileRefused maybe.Of[Window] `json:"while_refused"`
+	// Findings has the worst first.
+	Findings []Finding `json:"findings"`
 }
 
 // NewAudit judges a client, and adds the findings from elsewhere.
 func NewAudit(client *Client, conditions Conditions, others []Finding) *Audit {
-	a := &Audit{ClientVersion: client.Version, Settings: client.Settings, Starts: new(true), Findings: append([]Finding{}, others...)}
-	for _, setting := range client.Settings {
-		if setting.explicit && setting.Value == "unknown" {
-			a.Starts = nil
-			a.add(Unknown, "unresolved", "%s (%s) holds a placeholder that has no value here. Set that variable and run this again.", setting.Name, setting.Origin)
-		}
+	a := &Audit{
+		ClientVersion: client.Version,
+		Settings:      client.Settings,
+		Findings:      append([]Finding{}, others...), // Never nil, so that JSON has a list.
 	}
-	for _, refusal := range client.Refusals {
-		a.Starts = new(false)
-		a.add(Critical, "refuses-to-start", "The client would refuse to start: %s.", refusal)
+
+	a.judgeStartUp(client)
+	a.judgeDurability(client)
+	for _, topic := range conditions.Topics {
+		a.judgeTopic(client, topic)
 	}
-	a.judgeDurability(client, conditions.Topics)
-	if policy, known := client.Policy(); known {
-		a.judgeWindows(policy, conditions)
+	if policy := client.Policy(); policy.Known {
+		a.judgeWithoutLeader(policy.Value, conditions)
+		a.judgeWhileRefused(policy.Value, conditions)
 	}
-	order := []string{Critical, Unknown, Warning, Note}
-	slices.SortStableFunc(a.Findings, func(x, y Finding) int {
-		return cmp.Compare(slices.Index(order, x.Severity), slices.Index(order, y.Severity))
-	})
+
+	sortWorstFirst(a.Findings)
 	return a
 }
 
@@ -85,58 +78,120 @@ func (a *Audit) Has(severity string) bool {
 }
 
 func (a *Audit) add(severity, code, format string, args ...any) {
-	a.Findings = append(a.Findings, Finding{severity, code, fmt.Sprintf(format, args...)})
+	a.Findings = append(a.Findings, newFinding(severity, code, format, args...))
 }
 
-func (a *Audit) judgeDurability(c *Client, topics []TopicState) {
-	if c.silentlyOff != nil {
-		a.add(Warning, "idempotence-off", "Idempotence is silently off, because of %s.", c.silentlyOff)
+func (a *Audit) judgeStartUp(client *Client) {
+	a.Starts = maybe.Known(true)
+
+	for _, setting := range client.Settings {
+		if setting.explicit && setting.Value == unresolvedValue {
+			const format = "%s (%s) holds a placeholder that has no value here. Set that variable and run this again."
+			a.add(Unknown, "unresolved", format, setting.Name, setting.Origin)
+			a.Starts = maybe.Of[bool]{}
+		}
 	}
-	if c.is(Acks, 0) || c.is(Acks, 1) {
-		a.add(Warning, "can-lose", "With %s, a record that looks delivered is lost if the leader dies before it is copied. Set acks=all.", c.get(Acks))
+
+	for _, refusal := range client.Refusals {
+		a.add(Critical, "refuses-to-start", "The client would refuse to start: %s.", refusal)
+		a.Starts = maybe.Known(false)
 	}
-	if c.is(Retries, 0) && !c.is(Acks, 0) {
-		a.add(Warning, "no-retries", "With %s, a record in flight fails whenever a leader moves, even in an orderly restart.", c.get(Retries))
+}
+
+func (a *Audit) judgeDurability(client *Client) {
+	acks := client.get(Acks)
+	retries := client.get(Retries)
+
+	if cause := client.idempotenceDisabledBy; cause != nil {
+		a.add(Warning, "idempotence-off", "Idempotence is silently off, because of %s.", cause)
 	}
-	if c.is(Idempotence, 0) && !c.is(Acks, 0) && c.get(Retries).known && !c.is(Retries, 0) {
+
+	if acks.is(0) || acks.is(1) {
+		const format = "With %s, a record that looks delivered is lost if the leader dies before it is copied. " +
+			"Set acks=all."
+		a.add(Warning, "can-lose", format, acks)
+	}
+
+	// With acks=0 the client never hears of a failure, so it never retries.
+	if acks.is(0) || !retries.number.Known {
+		return
+	}
+
+	if retries.is(0) {
+		const format = "With %s, a record in flight fails whenever a leader moves, even in an orderly restart."
+		a.add(Warning, "no-retries", format, retries)
+		return
+	}
+
+	if client.get(Idempotence).is(off) {
 		harm := "duplicate and reorder"
-		if c.is(MaxInFlight, 1) {
+		if client.get(MaxInFlight).is(1) {
 			harm = "duplicate"
 		}
-		a.add(Warning, "can-reorder", "Without idempotence, a retry can %s records. Set enable.idempotence=true.", harm)
-	}
-	for _, topic := range topics {
-		switch {
-		case topic.ReplicationFactor == 1:
-			a.add(Warning, "can-lose", "%s has one replica, so even acks=all leaves a single copy. `kafka-lookout plan --topic` adds more.", topic.Name)
-		case !topic.MinISR.Known:
-			a.add(Unknown, "cluster", "min.insync.replicas of %s could not be read: grant DescribeConfigs on it.", topic.Name)
-		case topic.MinISR.Value == 1 && c.is(Acks, AcksAll):
-			a.add(Warning, "can-lose", "%s has min.insync.replicas=1, so acks=all may be acknowledged by a single replica. Use three replicas and a minimum of 2.", topic.Name)
-		case topic.MinISR.Value >= topic.ReplicationFactor && c.is(Acks, AcksAll):
-			a.add(Warning, "no-headroom", "%s needs all of its %d replicas in sync, so every broker restart refuses these writes.", topic.Name, topic.ReplicationFactor)
-		}
+		const format = "Without idempotence, a retry can %s records. Set enable.idempotence=true."
+		a.add(Warning, "can-reorder", format, harm)
 	}
 }
 
-func (a *Audit) judgeWindows(policy Policy, conditions Conditions) {
-	failover, restart := conditions.Detection+electionTime, conditions.Restart
-	waitsForRestart := len(conditions.Topics) == 0 || slices.ContainsFunc(conditions.Topics, func(t TopicState) bool { return t.ReplicationFactor == 1 })
-	a.WithoutLeader = new(policy.WithoutLeader())
-	if window := a.WithoutLeader.Seconds; window < failover.Seconds() {
-		a.add(Warning, "shorter-than-failover", "It waits %g s for a leader, and failing over from a crashed broker takes about %g s. Raise %s.", window, failover.Seconds(), DeliveryTimeout)
-	} else if window < restart.Seconds() && waitsForRestart {
-		a.add(Warning, "shorter-than-restart", "It waits %g s for a leader, less than a restart (%g s) of a partition's only replica. Raise %s.", window, restart.Seconds(), DeliveryTimeout)
+func (a *Audit) judgeTopic(client *Client, topic TopicState) {
+	acksAll := client.get(Acks).is(AcksAll)
+
+	switch {
+	case topic.ReplicationFactor == 1:
+		const format = "%s has one replica, so even acks=all leaves a single copy. " +
+			"`kafka-lookout plan --topic` adds more."
+		a.add(Warning, "can-lose", format, topic.Name)
+
+	case !topic.MinISR.Known:
+		const format = "min.insync.replicas of %s could not be read: grant DescribeConfigs on it."
+		a.add(Unknown, "cluster", format, topic.Name)
+
+	case acksAll && topic.MinISR.Value == 1:
+		const format = "%s has min.insync.replicas=1, so acks=all may be acknowledged by a single replica. " +
+			"Use three replicas and a minimum of 2."
+		a.add(Warning, "can-lose", format, topic.Name)
+
+	case acksAll && topic.MinISR.Value >= topic.ReplicationFactor:
+		const format = "%s needs all of its %d replicas in sync, so every broker restart refuses these writes."
+		a.add(Warning, "no-headroom", format, topic.Name, topic.ReplicationFactor)
 	}
+}
+
+func (a *Audit) judgeWithoutLeader(policy Policy, conditions Conditions) {
+	window := policy.WithoutLeader()
+	a.WithoutLeader = maybe.Known(window)
+
+	failover := (conditions.Detection + electionTime).Seconds()
+	restart := conditions.Restart.Seconds()
+
+	switch {
+	case window.Seconds < failover:
+		const format = "It waits %g s for a leader, and failing over from a crashed broker takes about %g s. Raise %s."
+		a.add(Warning, "shorter-than-failover", format, window.Seconds, failover, DeliveryTimeout)
+
+	case window.Seconds < restart && conditions.mayHaveSingleReplica():
+		const format = "It waits %g s for a leader, less than a restart (%g s) of a partition's only replica. Raise %s."
+		a.add(Warning, "shorter-than-restart", format, window.Seconds, restart, DeliveryTimeout)
+	}
+}
+
+func (a *Audit) judgeWhileRefused(policy Policy, conditions Conditions) {
 	if policy.Acks != AcksAll {
 		return
 	}
-	a.WhileRefused = new(policy.WhileRefused())
-	if window := a.WhileRefused; window.Seconds < restart.Seconds() {
-		advice := "Raise " + DeliveryTimeout + "."
-		if window.EndedBy == Retries {
-			advice = "Remove retries, and let " + DeliveryTimeout + " end the attempts."
-		}
-		a.add(Warning, "shorter-than-restart", "Under min ISR it gives up after %g s, and a broker restart takes about %g s. %s", window.Seconds, restart.Seconds(), advice)
+
+	window := policy.WhileRefused()
+	a.WhileRefused = maybe.Known(window)
+
+	restart := conditions.Restart.Seconds()
+	if window.Seconds >= restart {
+		return
 	}
+
+	advice := "Raise " + DeliveryTimeout + "."
+	if window.EndedBy == Retries {
+		advice = "Remove retries, and let " + DeliveryTimeout + " end the attempts."
+	}
+	const format = "Under min ISR it gives up after %g s, and a broker restart takes about %g s. %s"
+	a.add(Warning, "shorter-than-restart", format, window.Seconds, restart, advice)
 }

@@ -3,10 +3,7 @@ package producer
 import (
 	"fmt"
 	"math"
-	"slices"
 )
-
-const maxInFlightWhenIdempotent = 5
 
 // Client is what a release of the Java producer makes of some values.
 type Client struct {
@@ -14,108 +11,101 @@ type Client struct {
 	Settings []*Setting
 	// Refusals says why it would throw rather than start.
 	Refusals []string
-	// silentlyOff names the setting that switched the default idempotence off.
-	silentlyOff *Setting
+	// idempotenceDisabledBy is the setting, if any, that silently switched the default idempotence off.
+	idempotenceDisabledBy *Setting
 }
 
 // NewClient applies the client's defaults and rules.
 func NewClient(values map[string]Value, version Version) *Client {
 	c := &Client{Version: version}
 	for _, d := range definitions(version) {
-		s := &Setting{Name: d.name, Origin: "default of " + string(version)}
-		s.set(d.fallback)
-		c.Settings = append(c.Settings, s)
-		value, written := values[d.name]
-		if !written {
-			continue
+		setting := &Setting{Name: d.name, Origin: "default of " + string(version)}
+		setting.set(d.defaultValue)
+		if value, written := values[d.name]; written {
+			c.applyValue(setting, d, value)
 		}
-		s.Origin, s.explicit = value.Origin, true
-		if n, err := d.parse(value.Text); value.Unresolved {
-			s.forget()
-		} else if err != nil {
-			s.known, s.Value = false, "invalid"
-			c.refuse("%s (%s) %v", s.Name, s.Origin, err)
-		} else {
-			s.set(n)
-		}
+		c.Settings = append(c.Settings, setting)
 	}
-	c.settleIdempotence()
-	c.settleDeliveryTimeout()
-	if base, limit := c.get(RetryBackoff), c.get(RetryBackoffMax); limit != nil && base.known && limit.known && base.number > limit.number {
-		base.Note = fmt.Sprintf("written as %d, capped by %s", base.number, RetryBackoffMax)
-		base.set(limit.number)
-	}
+
+	c.applyIdempotenceRules()
+	c.applyDeliveryTimeoutRule()
+	c.capBackoff()
 	return c
 }
 
+// get returns a setting, or nil if this release does not have it.
 func (c *Client) get(name string) *Setting {
-	if i := slices.IndexFunc(c.Settings, func(s *Setting) bool { return s.Name == name }); i >= 0 {
-		return c.Settings[i]
+	for _, setting := range c.Settings {
+		if setting.Name == name {
+			return setting
+		}
 	}
 	return nil
 }
-
-// is reports whether a setting is known to have this value.
-func (c *Client) is(name string, n int64) bool { return c.get(name).known && c.get(name).number == n }
 
 func (c *Client) refuse(format string, args ...any) {
 	c.Refusals = append(c.Refusals, fmt.Sprintf(format, args...))
 }
 
-func (c *Client) settleIdempotence() {
-	idempotence, acks, retries, inFlight, transactional := c.get(Idempotence), c.get(Acks), c.get(Retries), c.get(MaxInFlight), c.get(TransactionalID)
-	mayFallBack := c.Version.idempotentByDefault() && !idempotence.explicit
-	if !c.Version.idempotentByDefault() && transactional.explicit && !idempotence.explicit {
-		idempotence.set(1)
-		idempotence.Note = "implied by " + TransactionalID
+// applyValue replaces a setting's default with what somebody wrote.
+func (c *Client) applyValue(setting *Setting, d definition, value Value) {
+	setting.Origin = value.Origin
+	setting.explicit = true
+	if value.Unresolved {
+		setting.setUnresolved()
+		return
 	}
-	if c.is(Idempotence, 1) {
-		if !acks.explicit && acks.number != AcksAll {
-			acks.set(AcksAll)
-			acks.Note = "implied by " + Idempotence
-		}
-		for _, need := range []struct {
-			setting     *Setting
-			met         bool
-			what        string
-			mayFallBack bool
-		}{
-			{acks, acks.number == AcksAll, "acks=all", mayFallBack},
-			{retries, retries.number > 0, "retries above 0", mayFallBack},
-			{inFlight, inFlight.number <= maxInFlightWhenIdempotent, "at most 5 requests in flight", mayFallBack && !c.Version.atLeast("4.0")},
-		} {
-			switch {
-			case !need.setting.known && need.mayFallBack && c.silentlyOff == nil:
-				idempotence.forget()
-			case !need.setting.known || need.met:
-			case need.mayFallBack:
-				c.silentlyOff, idempotence.Note = need.setting, "switched off by "+need.setting.Name
-				idempotence.set(0)
-			default:
-				c.refuse("idempotence (%s) needs %s, but there is %s", idempotence.Origin, need.what, need.setting)
-			}
-		}
+
+	number, err := d.parse(value.Text)
+	if err != nil {
+		setting.setInvalid()
+		c.refuse("%s (%s) %v", setting.Name, setting.Origin, err)
+		return
 	}
-	if transactional.explicit && c.is(Idempotence, 0) {
-		c.refuse("%s (%s) needs idempotence, which is off", TransactionalID, transactional.Origin)
-	}
+	setting.set(number)
 }
 
-func (c *Client) settleDeliveryTimeout() {
-	linger, request, delivery := c.get(Linger), c.get(RequestTimeout), c.get(DeliveryTimeout)
-	if !linger.known || !request.known || !delivery.known {
+// applyDeliveryTimeoutRule holds delivery.timeout.ms to at least linger.ms + request.timeout.ms.
+// The client raises a default that is too low, and refuses an explicit value.
+func (c *Client) applyDeliveryTimeoutRule() {
+	linger := c.get(Linger)
+	request := c.get(RequestTimeout)
+	delivery := c.get(DeliveryTimeout)
+
+	if !linger.number.Known || !request.number.Known || !delivery.number.Known {
 		if !delivery.explicit {
-			delivery.forget()
+			delivery.setUnresolved() // It may or may not be raised.
 		}
 		return
 	}
-	least := min(min(linger.number, math.MaxInt32)+request.number, math.MaxInt32)
-	switch {
-	case delivery.number >= least:
-	case delivery.explicit:
-		c.refuse("%s must be at least %d, the sum of %s and %s", delivery, least, linger, request)
-	default:
-		delivery.set(least)
-		delivery.Note = "raised to " + Linger + " + " + RequestTimeout
+
+	least := capToInt32(capToInt32(linger.number.Value) + request.number.Value)
+	if delivery.number.Value >= least {
+		return
 	}
+	if delivery.explicit {
+		c.refuse("%s must be at least %d, the sum of %s and %s", delivery, least, linger, request)
+		return
+	}
+	delivery.set(least)
+	delivery.Note = "raised to " + Linger + " + " + RequestTimeout
+}
+
+// capBackoff lowers retry.backoff.ms to retry.backoff.max.ms.
+func (c *Client) capBackoff() {
+	if !c.Version.hasExponentialBackoff() {
+		return
+	}
+
+	backoff := c.get(RetryBackoff)
+	written := backoff.number
+	limit := c.get(RetryBackoffMax).number
+	if written.Known && limit.Known && written.Value > limit.Value {
+		backoff.set(limit.Value)
+		backoff.Note = fmt.Sprintf("written as %d, capped by %s", written.Value, RetryBackoffMax)
+	}
+}
+
+func capToInt32(number int64) int64 {
+	return min(number, math.MaxInt32)
 }

@@ -1,40 +1,60 @@
 package producer
 
 import (
-	"bytes"
-	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/kafka-lookout/internal/textfile"
 )
 
-var springFileName = regexp.MustCompile(`(?i)^application(?:-(.+))?\.(?:properties|ya?ml)$`)
+// entry is a key with its file.
+type entry struct {
+	textfile.Entry
+	path string
+}
 
-// document is a file, or a part of one between separators.
+func (e entry) origin() string {
+	return fmt.Sprintf("%s:%d", e.path, e.Line)
+}
+
+// document is a file, or a part of one between separators. It has at least one entry.
 type document struct {
 	entries []entry
-	spring  bool
+	// spring is set if Spring reads it, and not if the client does.
+	spring bool
 	// profile comes from the name of its file.
 	profile string
 }
 
-// list returns the items of a key that is written with commas, or as a YAML list.
-func (d document) list(key string) []string {
-	return d.resolvedList(key, func(text string) string { return text })
+func (d document) origin() string {
+	return d.entries[0].origin()
 }
 
-func (d document) resolvedList(key string, resolve func(string) string) (items []string) {
+// values returns what is written for a relaxed key: one value, or one for each item of a YAML list.
+func (d document) values(key string) []string {
+	var values []string
 	for _, e := range d.entries {
-		if name, _, _ := strings.Cut(relaxed(e.Key), "["); name == key {
-			for item := range strings.SplitSeq(resolve(e.Value), ",") {
-				if item = strings.TrimSpace(item); item != "" {
-					items = append(items, item)
-				}
+		withoutIndex, _, _ := strings.Cut(relaxed(e.Key), "[")
+		if withoutIndex == key {
+			values = append(values, e.Value)
+		}
+	}
+	return values
+}
+
+// list returns the items of a key that is written with commas, or as a YAML list.
+func (d document) list(key string) []string {
+	return splitAtCommas(d.values(key))
+}
+
+func splitAtCommas(values []string) []string {
+	var items []string
+	for _, value := range values {
+		for item := range strings.SplitSeq(value, ",") {
+			item = strings.TrimSpace(item)
+			if item != "" {
+				items = append(items, item)
 			}
 		}
 	}
@@ -46,120 +66,39 @@ func (d document) conditions() []string {
 	return slices.Concat(d.list("spring.config.activate.onprofile"), d.list("spring.profiles"))
 }
 
-// activeDocuments returns the documents that apply, weakest first.
-func (a *Application) activeDocuments(paths, profiles []string, environment func(string) (string, bool)) ([]document, error) {
-	documents, err := readFiles(paths)
-	if err != nil {
-		return nil, err
-	}
-	profiles = activeProfiles(documents, profiles, environment)
-	siblings, err := readFiles(profileFiles(paths, profiles))
-	if err != nil {
-		return nil, err
-	}
-	documents = append(documents, siblings...)
-	slices.SortStableFunc(documents, func(x, y document) int {
-		return cmp.Compare(slices.Index(profiles, x.profile), slices.Index(profiles, y.profile))
-	})
-
-	var active []document
-	var named []string
-	for _, d := range documents {
-		applies := len(d.conditions()) == 0
-		for _, condition := range d.conditions() {
-			holds, err := matchProfiles(condition, profiles)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", d.entries[0].origin(), err)
-			}
-			applies, named = applies || holds, append(named, profileToken.FindAllString(condition, -1)...)
-		}
-		named = append(named, d.profile)
-		switch {
-		case len(d.list("spring.config.activate.oncloudplatform")) > 0:
-			a.find(Note, "not-read", "The document at %s depends on the cloud platform, and is left out.", d.entries[0].origin())
-		case applies && (d.profile == "" || slices.Contains(profiles, d.profile)):
-			active = append(active, d)
-		default:
-			a.find(Note, "not-read", "The document at %s is for other profiles than %s, and is left out. --profile selects it.", d.entries[0].origin(), strings.Join(profiles, ", "))
-		}
-	}
-	for _, profile := range profiles {
-		if strings.Contains(profile, "${") {
-			a.find(Unknown, "unresolved", "The active profiles hold a placeholder. Name them with --profile.")
-		} else if profile != "default" && !slices.Contains(named, profile) {
-			a.find(Note, "not-read", "No file or document is for profile %q.", profile)
-		}
-	}
-	return active, nil
+// isUnconditional reports whether the document is for every profile.
+func (d document) isUnconditional() bool {
+	return d.profile == "" && len(d.conditions()) == 0
 }
 
-// profileFiles finds application-PROFILE files beside an application file, as Spring would.
-func profileFiles(paths, profiles []string) (found []string) {
-	for _, path := range paths {
-		if match := springFileName.FindStringSubmatch(filepath.Base(path)); match == nil || match[1] != "" {
-			continue
-		}
-		for _, profile := range profiles {
-			for _, extension := range []string{".yaml", ".yml", ".properties"} {
-				sibling := filepath.Join(filepath.Dir(path), "application-"+profile+extension)
-				given := slices.ContainsFunc(slices.Concat(paths, found), func(other string) bool { return filepath.Clean(other) == sibling })
-				if _, err := os.Stat(sibling); err == nil && !given {
-					found = append(found, sibling)
-				}
-			}
-		}
-	}
-	return found
-}
+// appliesTo reports whether both its file's name and its conditions fit the active profiles.
+func (d document) appliesTo(profiles []string) (bool, error) {
+	conditions := d.conditions()
+	applies := len(conditions) == 0
 
-func readFiles(paths []string) (documents []document, err error) {
-	paths = slices.Clone(paths)
-	for i, path := range paths {
-		// Of two files with one name, Spring lets the .properties win over the YAML.
-		twin := slices.Index(paths[:i], strings.TrimSuffix(path, filepath.Ext(path))+".properties")
-		if twin >= 0 {
-			paths[twin], paths[i] = path, paths[twin]
-		}
-	}
-	for _, path := range paths {
-		inFile, err := readFile(path)
+	// Every condition is evaluated, so that a malformed one is always reported.
+	for _, condition := range conditions {
+		holds, err := matchProfiles(condition, profiles)
 		if err != nil {
-			return nil, err
+			return false, fmt.Errorf("%s: %w", d.origin(), err)
 		}
-		documents = append(documents, inFile...)
+		if holds {
+			applies = true
+		}
 	}
-	return documents, nil
+
+	if d.profile != "" && !slices.Contains(profiles, d.profile) {
+		return false, nil
+	}
+	return applies, nil
 }
 
-func readFile(path string) (documents []document, err error) {
-	text, err := textfile.Read(path)
-	if err != nil {
-		return nil, err
-	}
-	if bytes.IndexByte(text, 0) >= 0 {
-		return nil, fmt.Errorf("%s is not a text file, or is UTF-16 without a byte order mark", path)
-	}
-	var file document
-	parse := textfile.ParseProperties
-	if extension := strings.ToLower(filepath.Ext(path)); extension == ".yml" || extension == ".yaml" {
-		parse, file.spring = textfile.FlattenYAML, true
-	}
-	parts, err := parse(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	if match := springFileName.FindStringSubmatch(filepath.Base(path)); match != nil {
-		file.spring, file.profile = true, match[1]
-	}
-	file.spring = file.spring || slices.ContainsFunc(slices.Concat(parts...), func(e textfile.Entry) bool { return strings.HasPrefix(relaxed(e.Key), "spring.") })
-	for _, part := range parts {
-		d := file
-		for _, e := range part {
-			d.entries = append(d.entries, entry{e, path})
-		}
-		if len(part) > 0 {
-			documents = append(documents, d)
+// mentions reports whether its file's name or its conditions name a profile.
+func (d document) mentions(profile string) bool {
+	for _, condition := range d.conditions() {
+		if slices.Contains(tokenize(condition), profile) {
+			return true
 		}
 	}
-	return documents, nil
+	return d.profile == profile
 }

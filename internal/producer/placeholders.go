@@ -1,74 +1,109 @@
 package producer
 
 import (
-	"cmp"
 	"regexp"
 	"strings"
 )
 
-// Bounds a circular or exploding chain of placeholders, which is then unresolved.
+// These bound a circular or exploding chain of placeholders, which is then unresolved.
 const (
 	substitutionLimit = 100
 	valueLimit        = 4096
 )
 
+// A placeholder with no other inside it. The groups are the name, and the default with its colon.
 var innermostPlaceholder = regexp.MustCompile(`\$\{([^{}:]*)(:[^{}]*)?}`)
 
-// Stands for a placeholder without a value, which matters only if it is not in an unused default.
+// missing replaces a placeholder that has no value. That is not yet a failure:
+// in ${SET:${UNSET}} it is part of a default, which is then dropped.
 const missing = "\x00"
+
+func hasPlaceholder(text string) bool {
+	return strings.Contains(text, "${")
+}
 
 // resolver replaces ${NAME} and ${NAME:default} as Spring does.
 type resolver struct {
-	environment func(string) (string, bool)
-	properties  map[string]string
+	environment Environment
+	// properties holds every value in the files, by its relaxed key.
+	properties map[string]string
 }
 
-func newResolver(documents []document, environment func(string) (string, bool)) resolver {
-	r := resolver{environment, map[string]string{}}
+func newResolver(documents []document, environment Environment) resolver {
+	properties := map[string]string{}
 	for _, d := range documents {
 		for _, e := range d.entries {
-			r.properties[relaxed(e.Key)] = e.Value
+			properties[relaxed(e.Key)] = e.Value
 		}
 	}
-	return r
+	return resolver{environment: environment, properties: properties}
 }
 
+// resolve replaces a value's placeholders from the inside out, and adds to its origin where the text came from.
 func (r resolver) resolve(value Value) Value {
-	source := ""
+	text := value.Text
+	lastVariable := ""
+	usedDefault := false
+
 	for range substitutionLimit {
-		at := innermostPlaceholder.FindStringSubmatchIndex(value.Text)
-		if at == nil || len(value.Text) > valueLimit {
+		match := innermostPlaceholder.FindStringSubmatch(text)
+		if match == nil || len(text) > valueLimit {
 			break
 		}
-		name, text := value.Text[at[2]:at[3]], missing
-		if variable, found, ok := r.lookUp(name); ok {
-			text, source = found, ", from $"+variable
-		} else if found, ok := r.properties[relaxed(name)]; ok {
-			text = found
-		} else if at[4] >= 0 {
-			text, source = value.Text[at[4]+1:at[5]], cmp.Or(source, ", the placeholder's default")
+
+		name := match[1]
+		variable, fromEnvironment, inEnvironment := r.lookUpVariable(name)
+		fromFiles, inFiles := r.properties[relaxed(name)]
+		defaultText, hasDefault := strings.CutPrefix(match[2], ":")
+
+		replacement := missing
+		switch {
+		case inEnvironment:
+			replacement = fromEnvironment
+			lastVariable = variable
+		case inFiles:
+			replacement = fromFiles
+		case hasDefault:
+			replacement = defaultText
+			usedDefault = true
 		}
-		value.Text = value.Text[:at[0]] + text + value.Text[at[1]:]
+		text = strings.Replace(text, match[0], replacement, 1)
 	}
-	value.Origin += source
-	value.Unresolved = strings.Contains(value.Text, missing) || strings.Contains(value.Text, "${")
-	return value
+
+	origin := value.Origin
+	switch {
+	case lastVariable != "":
+		origin += ", from $" + lastVariable
+	case usedDefault:
+		origin += ", the placeholder's default"
+	}
+
+	unresolved := strings.Contains(text, missing) || hasPlaceholder(text)
+	return Value{Text: text, Origin: origin, Unresolved: unresolved}
 }
 
 // resolveOrKeep leaves a text as it is if a placeholder in it has no value.
 func (r resolver) resolveOrKeep(text string) string {
-	if resolved := r.resolve(Value{Text: text}); !resolved.Unresolved {
-		return resolved.Text
+	resolved := r.resolve(Value{Text: text})
+	if resolved.Unresolved {
+		return text
 	}
-	return text
+	return resolved.Text
 }
 
-// lookUp tries the spellings that Spring takes for a name in the environment.
-func (r resolver) lookUp(name string) (variable, value string, found bool) {
+// lookUpVariable tries the spellings that Spring takes for a name in the environment.
+// For app.retry-count, those are the name itself, APP_RETRYCOUNT and APP_RETRY_COUNT.
+func (r resolver) lookUpVariable(name string) (variable, value string, found bool) {
 	upper := strings.ToUpper(strings.ReplaceAll(name, ".", "_"))
-	for _, variable := range []string{name, strings.ReplaceAll(upper, "-", ""), strings.ReplaceAll(upper, "-", "_")} {
-		if value, found := r.environment(variable); found {
-			return variable, value, true
+	spellings := []string{
+		name,
+		strings.ReplaceAll(upper, "-", ""),
+		strings.ReplaceAll(upper, "-", "_"),
+	}
+
+	for _, spelling := range spellings {
+		if text, isSet := r.environment(spelling); isSet {
+			return spelling, text, true
 		}
 	}
 	return "", "", false

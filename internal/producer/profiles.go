@@ -1,107 +1,118 @@
 package producer
 
 import (
-	"fmt"
-	"regexp"
+	"cmp"
 	"slices"
+	"strings"
 )
 
-var profileToken = regexp.MustCompile(`[!&|()]|[^!&|()\s]+`)
-
-const longestProfileExpression = 1000
+const defaultProfile = "default"
 
 // activeProfiles follows Spring: what is included, then what is active, each with its group.
 // Where nothing is active, naming application-PROFILE on the command line activates it.
-func activeProfiles(documents []document, chosen []string, environment func(string) (string, bool)) (profiles []string) {
-	resolver := newResolver(documents, environment)
-	setting := func(key string) (items []string) {
-		for _, d := range documents {
-			if found := d.resolvedList(key, resolver.resolveOrKeep); len(found) > 0 && d.profile == "" && len(d.conditions()) == 0 {
-				items = found
-			}
-		}
-		return items
+func activeProfiles(documents []document, chosen []string, environment Environment) []string {
+	a := activation{documents: documents, resolver: newResolver(documents, environment)}
+	a.activate(a.setting("spring.profiles.include"))
+
+	if len(chosen) == 0 {
+		chosen = a.setting("spring.profiles.active")
 	}
-	var named []string
+	if len(chosen) == 0 {
+		chosen = profilesInFileNames(documents)
+	}
+	a.activate(chosen)
+
+	if len(a.profiles) == 0 {
+		a.activate(a.setting("spring.profiles.default"))
+	}
+	if len(a.profiles) == 0 {
+		a.activate([]string{defaultProfile})
+	}
+	return a.profiles
+}
+
+func profilesInFileNames(documents []document) []string {
+	var profiles []string
 	for _, d := range documents {
 		if d.profile != "" {
-			named = append(named, d.profile)
-		}
-	}
-	var activate func(names []string)
-	activate = func(names []string) {
-		for _, name := range names {
-			if !slices.Contains(profiles, name) {
-				profiles = append(profiles, name)
-				activate(setting("spring.profiles.group." + relaxed(name)))
-			}
-		}
-	}
-	activate(setting("spring.profiles.include"))
-	for _, names := range [][]string{chosen, setting("spring.profiles.active"), named} {
-		if activate(names); len(names) > 0 {
-			break
-		}
-	}
-	for _, names := range [][]string{setting("spring.profiles.default"), {"default"}} {
-		if len(profiles) == 0 {
-			activate(names)
+			profiles = append(profiles, d.profile)
 		}
 	}
 	return profiles
 }
 
-// matchProfiles evaluates an expression such as `prod & !(eu | us)`.
-func matchProfiles(expression string, active []string) (bool, error) {
-	m := profileMatcher{active: active, tokens: profileToken.FindAllString(expression, -1)}
-	if len(m.tokens) <= longestProfileExpression {
-		if holds := m.expression(); !m.malformed && len(m.tokens) == 0 {
-			return holds, nil
+// activation collects the active profiles, in order.
+type activation struct {
+	documents []document
+	resolver  resolver
+	profiles  []string
+}
+
+// activate adds each profile, followed by the members of its group.
+func (a *activation) activate(profiles []string) {
+	for _, profile := range profiles {
+		if slices.Contains(a.profiles, profile) {
+			continue
+		}
+		a.profiles = append(a.profiles, profile)
+		a.activate(a.setting("spring.profiles.group." + relaxed(profile)))
+	}
+}
+
+// setting returns the list under a key, from the last unconditional document that has one.
+func (a *activation) setting(key string) []string {
+	for _, d := range slices.Backward(a.documents) {
+		var resolved []string
+		for _, value := range d.values(key) {
+			resolved = append(resolved, a.resolver.resolveOrKeep(value))
+		}
+
+		items := splitAtCommas(resolved)
+		if len(items) > 0 && d.isUnconditional() {
+			return items
 		}
 	}
-	return false, fmt.Errorf("the profile expression %.80q is malformed: mixing & and | takes parentheses", expression)
+	return nil
 }
 
-type profileMatcher struct {
-	active, tokens []string
-	malformed      bool
-}
+// selectDocuments returns the documents that apply, weakest first, and reports those that do not.
+func (a *Application) selectDocuments(documents []document, profiles []string) ([]document, error) {
+	// A profile's file wins over a general one, and a later profile over an earlier one.
+	documents = slices.Clone(documents)
+	slices.SortStableFunc(documents, func(x, y document) int {
+		return cmp.Compare(slices.Index(profiles, x.profile), slices.Index(profiles, y.profile))
+	})
 
-func (m *profileMatcher) take(token string) bool {
-	if len(m.tokens) == 0 || m.tokens[0] != token {
-		return false
-	}
-	m.tokens = m.tokens[1:]
-	return true
-}
-
-func (m *profileMatcher) expression() bool {
-	holds := m.term()
-	if len(m.tokens) > 0 && m.tokens[0] == "&" {
-		for m.take("&") {
-			holds = m.term() && holds
+	var active []document
+	for _, d := range documents {
+		applies, err := d.appliesTo(profiles)
+		if err != nil {
+			return nil, err
 		}
-		return holds
+
+		switch {
+		case len(d.list("spring.config.activate.oncloudplatform")) > 0:
+			a.add(Note, "not-read", "The document at %s depends on the cloud platform, and is left out.", d.origin())
+		case !applies:
+			const format = "The document at %s is for other profiles than %s, and is left out. --profile selects it."
+			a.add(Note, "not-read", format, d.origin(), strings.Join(profiles, ", "))
+		default:
+			active = append(active, d)
+		}
 	}
-	for m.take("|") {
-		holds = m.term() || holds
-	}
-	return holds
+	return active, nil
 }
 
-func (m *profileMatcher) term() bool {
-	switch {
-	case m.take("!"):
-		return !m.term()
-	case m.take("("):
-		holds := m.expression()
-		m.malformed = !m.take(")") || m.malformed
-		return holds
-	case len(m.tokens) == 0 || slices.Contains([]string{"&", "|", ")"}, m.tokens[0]):
-		m.malformed = true
-		return false
-	default:
-		name := m.tokens[0]
-		return m.take(name) && slices.Contains(m.active, name)
+// reportUnusedProfiles reports each active profile that can select nothing.
+func (a *Application) reportUnusedProfiles(documents []document, profiles []string) {
+	for _, profile := range profiles {
+		mentioned := slices.ContainsFunc(documents, func(d document) bool { return d.mentions(profile) })
+
+		switch {
+		case hasPlaceholder(profile):
+			a.add(Unknown, "unresolved", "The active profiles hold a placeholder. Name them with --profile.")
+		case !mentioned && profile != defaultProfile:
+			a.add(Note, "not-read", "No file or document is for profile %q.", profile)
+		}
 	}
 }

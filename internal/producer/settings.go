@@ -4,11 +4,9 @@ package producer
 
 import (
 	"fmt"
-	"math"
-	"regexp"
-	"slices"
 	"strconv"
-	"strings"
+
+	"example.com/kafka-lookout/internal/maybe"
 )
 
 // The settings that decide whether a record is delivered.
@@ -28,37 +26,23 @@ const (
 // AcksAll is acks=all as a number.
 const AcksAll = -1
 
-// definition gives a setting's default and range. Switches and acks are numbers too.
-type definition struct {
-	name                string
-	fallback, low, high int64
-}
+// Every setting is held as a number. These are the values of enable.idempotence,
+// and of transactional.id, where it only matters whether there is one.
+const (
+	off = 0
+	on  = 1
+)
 
-func definitions(v Version) []definition {
-	since := func(release string, now, before int64) int64 {
-		if v.atLeast(release) {
-			return now
-		}
-		return before
-	}
-	all := []definition{
-		{Acks, since("3.0", AcksAll, 1), AcksAll, 1},
-		{Retries, math.MaxInt32, 0, math.MaxInt32},
-		{RetryBackoff, 100, 0, math.MaxInt64},
-		{RetryBackoffMax, 1000, 0, math.MaxInt64},
-		{Linger, since("4.0", 5, 0), 0, math.MaxInt64},
-		{RequestTimeout, 30000, 0, math.MaxInt32},
-		{DeliveryTimeout, 120000, 0, math.MaxInt32},
-		{MaxInFlight, 5, 1, math.MaxInt32},
-		{Idempotence, number(v.idempotentByDefault()), 0, 1},
-		{TransactionalID, 0, 0, 1},
-	}
-	return slices.DeleteFunc(all, func(d definition) bool { return d.name == RetryBackoffMax && !v.atLeast("3.7") })
-}
+// What a Setting shows in place of a value that is not known.
+const (
+	unresolvedValue = "unknown"
+	invalidValue    = "invalid"
+)
 
 // Value is a setting as somebody wrote it.
 type Value struct {
-	Text, Origin string
+	Text   string
+	Origin string
 	// Unresolved is set if it holds a placeholder that has no value here.
 	Unresolved bool
 }
@@ -71,58 +55,43 @@ type Setting struct {
 	// Note says why the value is not the one that was written.
 	Note string `json:"note,omitempty"`
 
-	number          int64
-	explicit, known bool
+	number maybe.Of[int64]
+	// explicit is set if somebody wrote it, and not if it is a default.
+	explicit bool
 }
 
-func (s *Setting) set(n int64) {
-	s.number, s.known, s.Value = n, true, strconv.FormatInt(n, 10)
+func (s *Setting) String() string {
+	return fmt.Sprintf("%s=%s (%s)", s.Name, s.Value, s.Origin)
+}
+
+// is reports whether the setting is known to have this value.
+func (s *Setting) is(number int64) bool {
+	return maybe.Is(s.number, number)
+}
+
+func (s *Setting) set(number int64) {
+	s.number = maybe.Known(number)
+
 	switch {
-	case s.Name == Acks && n == AcksAll:
+	case s.Name == Acks && number == AcksAll:
 		s.Value = "all"
 	case s.Name == Idempotence:
-		s.Value = strconv.FormatBool(n == 1)
+		s.Value = strconv.FormatBool(number == on)
+	case s.Name == TransactionalID && number == on:
+		s.Value = "set"
 	case s.Name == TransactionalID:
-		s.Value = [...]string{"unset", "set"}[n]
-	}
-}
-
-func (s *Setting) forget() { s.known, s.Value = false, "unknown" }
-
-func (s *Setting) String() string { return fmt.Sprintf("%s=%s (%s)", s.Name, s.Value, s.Origin) }
-
-// A stray backslash can join the next line, and its password, to a value.
-var safeToShow = regexp.MustCompile(`^[\w.+-]{0,20}$`)
-
-// parse follows the client's own strictness: `ALL` and `1e3` are refused.
-func (d definition) parse(text string) (int64, error) {
-	text = strings.TrimSpace(text)
-	n, err := strconv.ParseInt(text, 10, 64)
-	valid, expected := err == nil && n >= d.low && n <= d.high, fmt.Sprintf("a whole number from %d to %d", d.low, d.high)
-	switch d.name {
-	case Acks:
-		if text == "all" {
-			n = AcksAll
-		}
-		valid, expected = slices.Contains([]string{"all", "-1", "0", "1"}, text), "all (in lower case), -1, 0 or 1"
-	case Idempotence:
-		n, valid, expected = number(strings.EqualFold(text, "true")), strings.EqualFold(text, "true") || strings.EqualFold(text, "false"), "true or false"
-	case TransactionalID:
-		n, valid, expected = 1, text != "", "not empty"
-	}
-	switch {
-	case valid:
-		return n, nil
-	case safeToShow.MatchString(text):
-		return 0, fmt.Errorf("must be %s, not %q", expected, text)
+		s.Value = "unset"
 	default:
-		return 0, fmt.Errorf("must be %s, with no quotes, and no comment or backslash after it", expected)
+		s.Value = strconv.FormatInt(number, 10)
 	}
 }
 
-func number(on bool) int64 {
-	if on {
-		return 1
-	}
-	return 0
+func (s *Setting) setUnresolved() {
+	s.number = maybe.Of[int64]{}
+	s.Value = unresolvedValue
+}
+
+func (s *Setting) setInvalid() {
+	s.number = maybe.Of[int64]{}
+	s.Value = invalidValue
 }

@@ -26,14 +26,25 @@ func (v *Version) Set(text string) error {
 	return nil
 }
 
-func (v Version) String() string { return string(v) }
+func (v Version) String() string {
+	return string(v)
+}
 
-// Type names the flag's value.
-func (Version) Type() string { return "version" }
+// Type names the flag's value in --help.
+func (Version) Type() string {
+	return "version"
+}
 
-func (v Version) atLeast(other string) bool { return semver.Compare("v"+string(v), "v"+other) >= 0 }
+func (v Version) atLeast(other string) bool {
+	return semver.Compare("v"+string(v), "v"+other) >= 0
+}
 
 // idempotentByDefault holds from 3.0, apart from two releases where a bug left it off.
 func (v Version) idempotentByDefault() bool {
 	return v.atLeast("3.0") && v != "3.0.0" && v != "3.1.0"
+}
+
+// hasExponentialBackoff reports whether the release has retry.backoff.max.ms.
+func (v Version) hasExponentialBackoff() bool {
+	return v.atLeast("3.7")
 }
