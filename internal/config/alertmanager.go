@@ -11,22 +11,30 @@ import (
 )
 
 // AlertmanagerClient returns the HTTP client that AlertmanagerConfigFile describes.
-func (p Process) AlertmanagerClient() (client *http.Client, err error) {
-	settings := &promconfig.DefaultHTTPClientConfig
-	if p.AlertmanagerConfigFile != "" {
-		var text []byte
-		if text, err = textfile.Read(p.AlertmanagerConfigFile); err == nil {
-			settings, err = promconfig.LoadHTTPConfig(string(text))
-		}
-		if err == nil {
-			settings.SetDirectory(filepath.Dir(p.AlertmanagerConfigFile))
-		}
-	}
-	if err == nil {
-		client, err = promconfig.NewClientFromConfig(*settings, "alertmanager")
-	}
+func (p Process) AlertmanagerClient() (*http.Client, error) {
+	client, err := newAlertmanagerClient(string(p.AlertmanagerConfigFile))
 	if err != nil {
 		return nil, fmt.Errorf("%s_ALERTMANAGER_CONFIG_FILE: %w", prefix, textfile.WithoutValues(err))
 	}
 	return client, nil
+}
+
+func newAlertmanagerClient(path string) (*http.Client, error) {
+	const name = "alertmanager"
+	if path == "" {
+		return promconfig.NewClientFromConfig(promconfig.DefaultHTTPClientConfig, name)
+	}
+
+	text, err := textfile.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := promconfig.LoadHTTPConfig(string(text))
+	if err != nil {
+		return nil, err
+	}
+
+	// Paths in the file are relative to it, as in Prometheus.
+	settings.SetDirectory(filepath.Dir(path))
+	return promconfig.NewClientFromConfig(*settings, name)
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -10,67 +11,142 @@ import (
 )
 
 var (
+	// The login module and its flag, such as `org.example.LoginModule required`.
 	jaasHeader = regexp.MustCompile(`^[\w.$]+\s+(?i:required|requisite|sufficient|optional)\b`)
+	// One name=value. The groups are the name, and the value in double quotes, in single quotes, or bare.
 	jaasOption = regexp.MustCompile(`^\s*([\w.$-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^\s;"']+))`)
 	jaasEscape = regexp.MustCompile(`\\(.)`)
-	// Kafka's config providers run Java code, which we cannot.
+	// A value from a config provider, such as ${file:/path:key}. The group is the provider.
 	providerReference = regexp.MustCompile(`\$\{(\w+):[^}]*}`)
 )
 
-// clientProperties is the file that Kafka's tools take as --command-config. Keys are in lower case.
+// clientProperties is the file that Kafka's tools take as --command-config. The zero value is an empty file.
 type clientProperties struct {
-	values, jaas, extensions map[string]string
-	usesIAM                  bool
+	// entries and jaas, the options in sasl.jaas.config, have their keys in lower case.
+	entries map[string]textfile.Entry
+	jaas    map[string]string
+	// extensions are the SASL extensions among those options. Their names keep their case.
+	extensions map[string]string
 }
-
-func (p clientProperties) get(key string) string { return p.values[key] }
 
 func readClientProperties(path string) (clientProperties, error) {
-	p := clientProperties{values: map[string]string{}, jaas: map[string]string{}, extensions: map[string]string{}}
 	if path == "" {
-		return p, nil
+		return clientProperties{}, nil
 	}
+
 	text, err := textfile.Read(path)
-	if err == nil {
-		err = p.parse(text)
-	}
 	if err != nil {
-		return p, fmt.Errorf("%s: %w", path, err)
+		return clientProperties{}, fmt.Errorf("%s: %w", path, err)
 	}
-	return p, nil
+	file, err := parseClientProperties(text)
+	if err != nil {
+		return clientProperties{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return file, nil
 }
 
-func (p *clientProperties) parse(text []byte) error {
+func parseClientProperties(text []byte) (clientProperties, error) {
 	documents, err := textfile.ParseProperties(text)
 	if err != nil {
-		return err
+		return clientProperties{}, err
 	}
-	lines := map[string]int{}
+
+	file := clientProperties{
+		entries:    map[string]textfile.Entry{},
+		jaas:       map[string]string{},
+		extensions: map[string]string{},
+	}
 	for _, entry := range slices.Concat(documents...) {
-		key := strings.ToLower(entry.Key)
-		p.values[key], lines[key] = strings.TrimSpace(entry.Value), entry.Line
+		file.entries[strings.ToLower(entry.Key)] = entry
 	}
-	for key, value := range p.values {
-		if match := providerReference.FindStringSubmatch(value); match != nil && slices.Contains(splitList(p.get("config.providers")), match[1]) {
-			return fmt.Errorf("line %d uses a config provider, which is not supported: give that value in a LOOKOUT_ variable", lines[key])
+
+	if err := file.refuseProviders(); err != nil {
+		return clientProperties{}, err
+	}
+	if err := file.parseJAAS(); err != nil {
+		return clientProperties{}, err
+	}
+	return file, nil
+}
+
+// refuseProviders fails if a value comes from a config provider. Those are Java code, which we cannot run.
+func (p clientProperties) refuseProviders() error {
+	providers := splitList(p.get("config.providers"))
+	for _, entry := range p.entries {
+		match := providerReference.FindStringSubmatch(entry.Value)
+		if match != nil && slices.Contains(providers, match[1]) {
+			const advice = "give that value in a LOOKOUT_ variable"
+			return fmt.Errorf("line %d uses a config provider, which is not supported: %s", entry.Line, advice)
 		}
-	}
-	p.usesIAM = strings.Contains(p.get("sasl.login.callback.handler.class"), "msk.auth.iam")
-	if login := p.get("sasl.jaas.config"); login != "" && !p.parseJAAS(login) {
-		return fmt.Errorf(`line %d: sasl.jaas.config should read: Module required name="value" ...;`, lines["sasl.jaas.config"])
 	}
 	return nil
 }
 
-func (p *clientProperties) parseJAAS(login string) bool {
+// parseJAAS fills jaas and extensions from sasl.jaas.config.
+func (p *clientProperties) parseJAAS() error {
+	const key = "sasl.jaas.config"
+	login := p.get(key)
+	if login == "" {
+		return nil
+	}
+
 	header := jaasHeader.FindString(login)
 	rest := login[len(header):]
-	for option := jaasOption.FindStringSubmatch(rest); option != nil; option = jaasOption.FindStringSubmatch(rest) {
-		value := jaasEscape.ReplaceAllString(option[2]+option[3], "$1") + option[4]
-		if name, isExtension := strings.CutPrefix(option[1], "extension_"); isExtension {
-			p.extensions[name] = value
+	for {
+		option := jaasOption.FindStringSubmatch(rest)
+		if option == nil {
+			break
 		}
-		p.jaas[strings.ToLower(option[1])], rest = value, rest[len(option[0]):]
+		rest = rest[len(option[0]):]
+
+		name := option[1]
+		quoted := cmp.Or(option[2], option[3])
+		value := cmp.Or(jaasEscape.ReplaceAllString(quoted, "$1"), option[4])
+		p.jaas[strings.ToLower(name)] = value
+		if extension, found := strings.CutPrefix(name, "extension_"); found {
+			p.extensions[extension] = value
+		}
 	}
-	return header != "" && strings.Trim(rest, "; \t") == ""
+
+	if header == "" || strings.Trim(rest, "; \t") != "" {
+		return fmt.Errorf(`line %d: %s should read: Module required name="value" ...;`, p.entries[key].Line, key)
+	}
+	return nil
+}
+
+func (p clientProperties) get(key string) string {
+	return strings.TrimSpace(p.entries[key].Value)
+}
+
+// username looks under each name that a login module has for it.
+func (p clientProperties) username() string {
+	return cmp.Or(
+		p.get("sasl.oauthbearer.client.credentials.client.id"),
+		p.jaas["username"],
+		p.jaas["clientid"],
+		p.jaas["oauth.client.id"],
+		p.jaas["principal"],
+	)
+}
+
+// password looks under each name that a login module has for it.
+func (p clientProperties) password() string {
+	return cmp.Or(
+		p.get("sasl.oauthbearer.client.credentials.client.secret"),
+		p.jaas["password"],
+		p.jaas["clientsecret"],
+		p.jaas["oauth.client.secret"],
+	)
+}
+
+// usesIAM reports whether AWS's handler for MSK makes the OAUTHBEARER tokens.
+func (p clientProperties) usesIAM() bool {
+	return strings.Contains(p.get("sasl.login.callback.handler.class"), "msk.auth.iam")
+}
+
+// verifiesHostname follows the Java client, where an empty algorithm turns the check off.
+func (p clientProperties) verifiesHostname() bool {
+	const key = "ssl.endpoint.identification.algorithm"
+	_, written := p.entries[key]
+	return !written || p.get(key) != ""
 }

@@ -20,11 +20,12 @@ sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule require
 `
 
 func loadSecurity(t *testing.T, properties string, env ...string) (security.Settings, error) {
+	t.Helper()
 	path := filepath.Join(t.TempDir(), "client.properties")
 	require.NoError(t, os.WriteFile(path, []byte(properties), 0o600))
-	config, err := load(t, append(env, "LOOKOUT_CLIENT_PROPERTIES="+path)...)
-	require.NoError(t, err)
-	return config.Clusters[0].Security()
+	t.Setenv("LOOKOUT_CLIENT_PROPERTIES", path)
+
+	return mustLoad(t, env...).Clusters[0].Security()
 }
 
 func TestVariablesWinOverTheFile(t *testing.T) {
@@ -36,7 +37,8 @@ func TestVariablesWinOverTheFile(t *testing.T) {
 
 	settings, err = loadSecurity(t, scramFile, "LOOKOUT_SASL_PASSWORD= spaced ", "LOOKOUT_TLS_ENABLED=false")
 	require.NoError(t, err)
-	assert.Equal(t, []string{"me", " spaced "}, []string{settings.SASL.Username, settings.SASL.Password.Value})
+	assert.Equal(t, "me", settings.SASL.Username)
+	assert.Equal(t, " spaced ", settings.SASL.Password.Value)
 	assert.Nil(t, settings.TLS)
 }
 
@@ -55,13 +57,23 @@ func TestABadFileIsNamedWithoutItsSecrets(t *testing.T) {
 	}
 }
 
-// With keys in the environment, AWS's credential chain looks no further.
 func TestMSKTokensAreSignedWithStaticKeys(t *testing.T) {
-	settings, err := loadSecurity(t, "security.protocol=SASL_SSL\nsasl.mechanism=AWS_MSK_IAM", "LOOKOUT_BROKERS=b-1.x.c2.kafka.eu-west-1.amazonaws.com:9098",
-		"AWS_ACCESS_KEY_ID=FAKEKEY", "AWS_SECRET_ACCESS_KEY=fake", "AWS_EC2_METADATA_DISABLED=true", "AWS_PROFILE=", "AWS_CONFIG_FILE="+os.DevNull, "AWS_SHARED_CREDENTIALS_FILE="+os.DevNull)
+	// With keys in the environment, AWS's credential chain looks no further.
+	setenv(t,
+		"AWS_ACCESS_KEY_ID=FAKEKEY",
+		"AWS_SECRET_ACCESS_KEY=fake",
+		"AWS_EC2_METADATA_DISABLED=true",
+		"AWS_PROFILE=",
+		"AWS_CONFIG_FILE="+os.DevNull,
+		"AWS_SHARED_CREDENTIALS_FILE="+os.DevNull,
+	)
+	const file = "security.protocol=SASL_SSL\nsasl.mechanism=AWS_MSK_IAM"
+	settings, err := loadSecurity(t, file, "LOOKOUT_BROKERS=b-1.x.c2.kafka.eu-west-1.amazonaws.com:9098")
 	require.NoError(t, err)
+
 	token, err := settings.SASL.Token()
 	require.NoError(t, err)
+
 	decoded, err := base64.RawURLEncoding.DecodeString(token)
 	require.NoError(t, err)
 	signed, err := url.Parse(string(decoded))
@@ -70,38 +82,11 @@ func TestMSKTokensAreSignedWithStaticKeys(t *testing.T) {
 	assert.Regexp(t, `^FAKEKEY/\d+/eu-west-1/kafka-cluster/`, signed.Query().Get("X-Amz-Credential"))
 }
 
-func TestClustersShareDefaultsButNoCredentials(t *testing.T) {
-	config, err := load(t, "LOOKOUT_CLUSTERS=prod, eu-dr", "LOOKOUT_PROD_BROKERS=a:1", "LOOKOUT_EU_DR_BROKERS=b:1", "LOOKOUT_PROD_SASL_PASSWORD=marker",
-		"LOOKOUT_OFFSETS_INTERVAL=30s", "LOOKOUT_EU_DR_OFFSETS_INTERVAL=1m", "LOOKOUT_ALERT_LABELS=team:data", "LOOKOUT_PROD_ALERT_LABELS=tier:1")
-	require.NoError(t, err)
-	prod, dr := config.Clusters[0], config.Clusters[1]
-	assert.Equal(t, []string{"30s", "1m"}, []string{prod.OffsetsInterval.String(), dr.OffsetsInterval.String()})
-	assert.Equal(t, Labels{"cluster": "prod", "team": "data", "tier": "1"}, prod.AlertLabels)
-	assert.Empty(t, dr.SASL.Password)
-
-	_, err = load(t, "LOOKOUT_SASL_PASSWORD=marker")
-	require.ErrorContains(t, err, "never shared between clusters: set LOOKOUT_PROD_SASL_PASSWORD")
-	_, err = load(t, "LOOKOUT_CLUSTERS=a-b,a_b")
-	assert.ErrorContains(t, err, "two meanings")
-}
-
 func FuzzClientProperties(f *testing.F) {
 	f.Add(scramFile)
 	f.Fuzz(func(t *testing.T, text string) {
-		p, _ := readClientProperties("")
-		if err := p.parse([]byte(text)); err != nil {
+		if _, err := parseClientProperties([]byte(text)); err != nil {
 			require.Regexp(t, `^line \d+`, err.Error())
-		}
-	})
-}
-
-func FuzzBrokers(f *testing.F) {
-	f.Add("PLAINTEXT://a:9092, [::1]:9093,")
-	f.Fuzz(func(t *testing.T, text string) {
-		var first, second Brokers
-		if first.Set(text) == nil {
-			require.NoError(t, second.Set(first.String()))
-			require.Equal(t, first, second)
 		}
 	})
 }

@@ -1,40 +1,72 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"log/slog"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/prometheus/common/model"
+
+	"example.com/kafka-lookout/internal/maybe"
 )
 
-const shortestInterval = 100 * time.Millisecond
+// Text is a value that needs no parsing, such as a name or a path.
+type Text string
 
-// splitList takes a list as people paste it.
-func splitList(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == '"' || r == '\'' || unicode.IsSpace(r) })
+// Set takes any text.
+func (t *Text) Set(text string) error {
+	*t = Text(text)
+	return nil
 }
 
-// Interval is the pace of a poll.
+// or returns the text or, if it is empty, the first fallback that is not.
+func (t Text) or(fallbacks ...string) string {
+	return cmp.Or(string(t), cmp.Or(fallbacks...))
+}
+
+// Password is text whose spaces count. The name of its variable ends in _PASSWORD.
+type Password string
+
+// List is a comma-separated list whose items may hold spaces, as paths do.
+type List []string
+
+// Set splits the list.
+func (l *List) Set(text string) error {
+	*l = strings.Split(text, ",")
+	return nil
+}
+
+// splitList takes a list as people paste it: with commas, spaces or quotes between the items.
+func splitList(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool {
+		return r == ',' || r == '"' || r == '\'' || unicode.IsSpace(r)
+	})
+}
+
+// Interval is the time between two polls.
 type Interval time.Duration
+
+const shortestInterval = 100 * time.Millisecond
 
 // Set parses a duration.
 func (i *Interval) Set(text string) error {
 	duration, err := time.ParseDuration(strings.ToLower(text))
 	if err != nil || duration < shortestInterval {
-		return fmt.Errorf("%q is not a duration of at least %s with its unit, such as 15s or 2m", text, shortestInterval)
+		const format = "%q is not a duration of at least %s with its unit, such as 15s or 2m"
+		return fmt.Errorf(format, text, shortestInterval)
 	}
 	*i = Interval(duration)
 	return nil
 }
 
-func (i Interval) String() string { return model.Duration(i).String() }
+func (i Interval) String() string {
+	return model.Duration(i).String()
+}
 
 // Switch is on or off.
 type Switch bool
@@ -51,19 +83,22 @@ func (s *Switch) Set(text string) error {
 
 // OptionalSwitch is on, off, or left to follow from other settings.
 type OptionalSwitch struct {
-	given bool
-	value Switch
+	on maybe.Of[bool]
 }
 
 // Set parses true or false.
 func (s *OptionalSwitch) Set(text string) error {
-	s.given = true
-	return s.value.Set(text)
+	var on Switch
+	if err := on.Set(text); err != nil {
+		return err
+	}
+	s.on = maybe.Known(bool(on))
+	return nil
 }
 
 // Or returns its value, or the fallback if it was not given.
 func (s OptionalSwitch) Or(fallback bool) bool {
-	return s.given && bool(s.value) || !s.given && fallback
+	return s.on.Or(fallback)
 }
 
 // ClusterNames lists the clusters of one process.
@@ -73,12 +108,13 @@ var clusterName = regexp.MustCompile(`^[A-Za-z0-9][\w-]*$`)
 
 // Set parses the list.
 func (n *ClusterNames) Set(text string) error {
-	*n = splitList(text)
-	for _, name := range *n {
+	names := splitList(text)
+	for _, name := range names {
 		if !clusterName.MatchString(name) {
 			return fmt.Errorf("%q is not a name of letters, digits, hyphens and underscores", name)
 		}
 	}
+	*n = names
 	return nil
 }
 
@@ -87,81 +123,42 @@ type Extensions map[string]string
 
 // Set parses name=value pairs.
 func (e *Extensions) Set(text string) error {
-	*e = Extensions{}
+	extensions := Extensions{}
 	for _, pair := range splitList(text) {
 		name, value, found := strings.Cut(pair, "=")
 		if !found {
 			return errors.New("expected name=value pairs, comma-separated")
 		}
-		(*e)[name] = value
+		extensions[name] = value
 	}
+	*e = extensions
 	return nil
 }
 
-// Pattern is a regular expression that must match a whole name. It is nil while unset.
-type Pattern struct{ compiled *regexp.Regexp }
+// Pattern is a regular expression that must match a whole name.
+type Pattern struct {
+	compiled *regexp.Regexp
+}
 
 // Set compiles the expression.
-func (p *Pattern) Set(text string) (err error) {
-	// Compiled alone first: a stray bracket could otherwise escape the anchors.
-	if _, err = regexp.Compile(text); err == nil {
-		p.compiled, err = regexp.Compile(`^(?s:` + text + `)$`)
-	}
+func (p *Pattern) Set(text string) error {
+	compiled, err := compileAnchored(text)
 	if err != nil {
 		return fmt.Errorf("%w: give a regular expression, such as orders.*|payments", err)
 	}
+	p.compiled = compiled
 	return nil
 }
 
-// Regexp returns the anchored expression, or nil.
-func (p Pattern) Regexp() *regexp.Regexp { return p.compiled }
-
-// Labels is a set of Prometheus labels.
-type Labels map[string]string
-
-// Set parses name:value or name=value pairs.
-func (l *Labels) Set(text string) error {
-	*l = Labels{}
-	for pair := range strings.SplitSeq(text, ",") {
-		if pair = strings.TrimSpace(pair); pair == "" {
-			continue
-		}
-		cut := strings.IndexAny(pair, ":=")
-		name, value := strings.TrimSpace(pair[:max(cut, 0)]), strings.Trim(pair[cut+1:], ` "`)
-		if !model.LegacyValidation.IsValidLabelName(name) || value == "" || !model.LabelValue(value).IsValid() {
-			return fmt.Errorf("%q is not name:value, such as cluster:prod", pair)
-		}
-		if strings.HasPrefix(name, "__") || slices.Contains(labelsOfTheRules, name) {
-			return fmt.Errorf("the rules set %q themselves: choose another name", name)
-		}
-		(*l)[name] = value
-	}
-	return nil
+// Regexp returns the anchored expression, or nil if it is not set.
+func (p Pattern) Regexp() *regexp.Regexp {
+	return p.compiled
 }
 
-var labelsOfTheRules = []string{"alertname", "severity", "class", "topic", "broker", "rack", "consumergroup", "source"}
-
-// LogLevel is the least severity that is logged.
-type LogLevel struct{ level slog.Level }
-
-// Set parses a level.
-func (l *LogLevel) Set(text string) error {
-	if l.level.UnmarshalText([]byte(text)) != nil {
-		return fmt.Errorf("%q is not debug, info, warn or error", text)
+func compileAnchored(expression string) (*regexp.Regexp, error) {
+	// Compile it alone first: something like `a)|(b` would escape the anchors.
+	if _, err := regexp.Compile(expression); err != nil {
+		return nil, err
 	}
-	return nil
-}
-
-// Level implements slog.Leveler.
-func (l LogLevel) Level() slog.Level { return l.level }
-
-// LogFormat is logfmt or json.
-type LogFormat string
-
-// Set checks the format.
-func (f *LogFormat) Set(text string) error {
-	if *f = LogFormat(strings.ToLower(text)); *f != "logfmt" && *f != "json" {
-		return fmt.Errorf("%q is neither logfmt nor json", text)
-	}
-	return nil
+	return regexp.Compile(`^(?s:` + expression + `)$`)
 }
