@@ -104,11 +104,11 @@ func (r *auditReport) print(out *terminal) {
 	for _, setting := range r.Settings {
 		out.linef("  %-37s  %-10s  %s", setting.Name, setting.Value, strings.TrimSuffix(setting.Origin+"; "+setting.Note, "; "))
 	}
-	if r.WithoutLeader != nil {
+	if r.WithoutLeader.Known {
 		out.linef("")
-		out.linef("Without a leader it keeps trying for %g s; %s ends it. Waiting spends no retries.", r.WithoutLeader.Seconds, r.WithoutLeader.EndedBy)
-		if r.WhileRefused != nil {
-			out.linef("While writes are refused it keeps trying for %g s; %s ends it.", r.WhileRefused.Seconds, r.WhileRefused.EndedBy)
+		out.linef("Without a leader it keeps trying for %g s; %s ends it. Waiting spends no retries.", r.WithoutLeader.Value.Seconds, r.WithoutLeader.Value.EndedBy)
+		if r.WhileRefused.Known {
+			out.linef("While writes are refused it keeps trying for %g s; %s ends it.", r.WhileRefused.Value.Seconds, r.WhileRefused.Value.EndedBy)
 		} else {
 			out.linef("Under min ISR its writes are not refused: only acks=all is.")
 		}

@@ -48,7 +48,7 @@ func (f *clientFlags) connect() (*session, error) {
 		return nil, fmt.Errorf("--cluster must be one of LOOKOUT_CLUSTERS, which has %q", all.Process.Clusters)
 	}
 	s := &session{process: all.Process, settings: all.Clusters[chosen]}
-	s.settings.ClientProperties = cmp.Or(f.properties, s.settings.ClientProperties)
+	s.settings.ClientProperties = cmp.Or(config.Text(f.properties), s.settings.ClientProperties)
 	if f.bootstrap != "" {
 		if err := s.settings.Brokers.Set(f.bootstrap); err != nil {
 			return nil, fmt.Errorf("--bootstrap-server: %w", err)

@@ -30,7 +30,7 @@ func newRepair(plan *risk.Plan, settings config.Cluster, throttle int64) *repair
 	}
 	connection := "--bootstrap-server " + shellQuote(settings.Brokers.String())
 	forElection, rights := connection, ""
-	if path := settings.ClientProperties; path != "" || settings.TLS != (config.TLS{}) || settings.SASL.Mechanism != "" {
+	if path := string(settings.ClientProperties); path != "" || settings.TLS != (config.TLS{}) || settings.SASL.Mechanism != "" {
 		if path, _ = filepath.Abs(path); settings.ClientProperties == "" {
 			path = "admin.properties"
 		}

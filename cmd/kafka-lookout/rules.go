@@ -40,7 +40,7 @@ func newRulesCommand() *cobra.Command {
 func loadRules(settings config.Process) (rules *alerts.Rules, err error) {
 	text := alerts.Shipped()
 	if settings.RulesFile != "" {
-		text, err = textfile.Read(settings.RulesFile)
+		text, err = textfile.Read(string(settings.RulesFile))
 	}
 	if err == nil {
 		rules, err = alerts.Parse(alerts.LinkRunbooks(text, settings.PublicURL()))

@@ -81,7 +81,7 @@ func newDaemon(settings config.Config, loadRules ruleLoader, logger *slog.Logger
 		}
 		d.watches = append(d.watches, w)
 	}
-	if err := toolkit.Validate(settings.WebConfigFile); err != nil {
+	if err := toolkit.Validate(string(settings.WebConfigFile)); err != nil {
 		return nil, fmt.Errorf("LOOKOUT_WEB_CONFIG_FILE: %w", textfile.WithoutValues(err))
 	}
 	if d.listener, err = net.Listen("tcp", string(settings.ListenAddress)); err != nil {
@@ -105,7 +105,7 @@ func (d *daemon) run(ctx context.Context) error {
 	server := web.NewServer(clusters, version())
 	server.ErrorLog = slog.NewLogLogger(d.logger.Handler(), slog.LevelDebug) // Only what clients get wrong.
 	group.Go(func() error {
-		return toolkit.Serve(d.listener, server, &toolkit.FlagConfig{WebConfigFile: &d.settings.WebConfigFile}, d.logger)
+		return toolkit.Serve(d.listener, server, &toolkit.FlagConfig{WebConfigFile: new(string(d.settings.WebConfigFile))}, d.logger)
 	})
 	for running.Err() == nil {
 		select {
