@@ -2,6 +2,7 @@ package alerts
 
 import (
 	"cmp"
+	"maps"
 	"time"
 
 	"github.com/prometheus/common/model"
@@ -19,43 +20,91 @@ const (
 // Alert is one instance of a rule.
 type Alert struct {
 	Labels labels.Labels
-	// ActiveAt is when its condition began to hold. FiredAt is zero while it is
-	// pending, and ResolvedAt until it is over.
-	ActiveAt, FiredAt, ResolvedAt time.Time
+	// ActiveAt is when its condition began to hold.
+	ActiveAt time.Time
+	// FiredAt is zero while it is pending.
+	FiredAt time.Time
+	// ResolvedAt is zero until it is over.
+	ResolvedAt time.Time
 
+	// name and rank come from the labels, and are kept to make sorting cheap.
 	name string
-	// rank puts critical alerts first, and outages first among equals.
-	rank uint8
-	// held is set while an evaluation has found its condition to hold.
+	rank rank
+	// held is set during an evaluation that has found its condition to hold.
 	held bool
 	// lapsedAt is when the condition stopped holding, while keep_firing_for runs.
 	lapsedAt time.Time
-	// Templates are slow, an outage can raise an alert for every group, and few are
-	// ever shown. So the annotations are kept as source, unless they had to be fixed.
-	source source
-	fixed  map[string]string
+
+	// texts makes the annotations, once a rule has produced the alert.
+	texts *lazyTexts
+	// restoredTexts are the annotations that Alertmanager had from an earlier process.
+	restoredTexts map[string]string
 }
 
-// Severity returns the alert's severity label.
-func (a Alert) Severity() string { return a.Labels.Get("severity") }
-
-// Firing reports whether it has fired and is not resolved.
-func (a Alert) Firing() bool { return !a.FiredAt.IsZero() && a.ResolvedAt.IsZero() }
-
 func newAlert(alertLabels labels.Labels, activeAt time.Time) *Alert {
-	alert := &Alert{Labels: alertLabels, ActiveAt: activeAt, name: alertLabels.Get(model.AlertNameLabel)}
-	if alert.Severity() != Critical {
-		alert.rank += 2
-	}
-	if alertLabels.Get("class") != "outage" {
-		alert.rank++
-	}
+	alert := &Alert{Labels: alertLabels, ActiveAt: activeAt}
+	alert.name = alert.Name()
+	alert.rank = rankOf(alert)
 	return alert
 }
 
+// Name returns the name of the alert's rule.
+func (a Alert) Name() string { return a.Labels.Get(model.AlertNameLabel) }
+
+// Class returns the class label: outage, risk, consumer or monitor in the shipped rules.
+func (a Alert) Class() string { return a.Labels.Get("class") }
+
+// Severity returns the severity label.
+func (a Alert) Severity() string { return a.Labels.Get("severity") }
+
+// Pending reports whether its condition holds, but not yet for as long as the rule's `for`.
+func (a Alert) Pending() bool { return a.FiredAt.IsZero() }
+
+// Firing reports whether it has fired and is not resolved.
+func (a Alert) Firing() bool { return !a.Pending() && !a.resolved() }
+
+func (a Alert) resolved() bool { return !a.ResolvedAt.IsZero() }
+
+// Annotations returns the expanded annotations, in a map that the caller may keep or change.
+// It is safe for concurrent use. The first call expands the templates, so ask only for alerts that will be shown.
+func (a Alert) Annotations() map[string]string {
+	if a.texts == nil {
+		return maps.Clone(a.restoredTexts)
+	}
+	return a.texts.byName()
+}
+
+// rank orders alerts, worst first.
+type rank uint8
+
+const (
+	criticalOutage rank = iota
+	otherCritical
+	otherOutage
+	lowestRank
+)
+
+func rankOf(alert *Alert) rank {
+	isCritical := alert.Severity() == Critical
+	isOutage := alert.Class() == "outage"
+	switch {
+	case isCritical && isOutage:
+		return criticalOutage
+	case isCritical:
+		return otherCritical
+	case isOutage:
+		return otherOutage
+	default:
+		return lowestRank
+	}
+}
+
 func worstFirst(a, b *Alert) int {
-	if order := cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.name, b.name)); order != 0 {
-		return order
+	if a.rank != b.rank {
+		return cmp.Compare(a.rank, b.rank)
+	}
+	if a.name != b.name {
+		return cmp.Compare(a.name, b.name)
 	}
 	return labels.Compare(a.Labels, b.Labels)
 }

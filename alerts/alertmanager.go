@@ -41,30 +41,61 @@ type wireAlert struct {
 	GeneratorURL string            `json:"generatorURL,omitempty"`
 }
 
+// statusError is a reply that is not a success.
+type statusError int
+
+func (s statusError) Error() string {
+	return fmt.Sprintf("it answered %d %s", int(s), http.StatusText(int(s)))
+}
+
 // name identifies the peer without the credentials that a URL can hold.
 func (a alertmanager) name() string {
-	return (&url.URL{Scheme: a.url.Scheme, Host: a.url.Host, Path: a.url.Path}).String()
+	public := url.URL{Scheme: a.url.Scheme, Host: a.url.Host, Path: a.url.Path}
+	return public.String()
 }
 
 // post sends every batch, also after one is refused: the others may be valid.
-func (a alertmanager) post(ctx context.Context, alerts []Alert) (err error) {
+func (a alertmanager) post(ctx context.Context, alerts []*Alert) error {
+	var lastRefusal error
 	for batch := range slices.Chunk(alerts, alertsPerRequest) {
-		body, texts := make([]wireAlert, len(batch)), annotate(batch)
-		for i, alert := range batch {
-			body[i] = wireAlert{alert.Labels, texts[i], alert.FiredAt, alert.ResolvedAt, a.generatorURL}
-			if alert.Firing() {
-				body[i].EndsAt = time.Now().Add(alertLifetime)
-			}
+		err := a.postBatch(ctx, batch)
+		if _, refused := errors.AsType[statusError](err); refused {
+			lastRefusal = err
+			continue
 		}
-		encoded, _ := json.Marshal(body) // Strings and times always encode.
-		_, failure := a.do(ctx, http.MethodPost, nil, encoded)
-		if _, refused := errors.AsType[statusError](failure); failure != nil && !refused {
-			return failure
-		} else if failure != nil {
-			err = failure
+		if err != nil {
+			return err
 		}
 	}
+	return lastRefusal
+}
+
+func (a alertmanager) postBatch(ctx context.Context, alerts []*Alert) error {
+	batch := make([]wireAlert, len(alerts))
+	for i, alert := range alerts {
+		batch[i] = a.toWire(alert)
+	}
+	body, err := json.Marshal(batch)
+	if err != nil {
+		return err
+	}
+
+	_, err = a.do(ctx, http.MethodPost, nil, body)
 	return err
+}
+
+func (a alertmanager) toWire(alert *Alert) wireAlert {
+	endsAt := alert.ResolvedAt
+	if alert.Firing() {
+		endsAt = time.Now().Add(alertLifetime)
+	}
+	return wireAlert{
+		Labels:       alert.Labels,
+		Annotations:  alert.Annotations(),
+		StartsAt:     alert.FiredAt,
+		EndsAt:       endsAt,
+		GeneratorURL: a.generatorURL,
+	}
 }
 
 // active reads back the alerts that carry the target's labels, silenced ones too.
@@ -78,28 +109,35 @@ func (a alertmanager) active(ctx context.Context, target labels.Labels) ([]Alert
 	if err := json.Unmarshal(reply, &found); err != nil {
 		return nil, fmt.Errorf("the reply is not a list of alerts: %w", err)
 	}
+
 	var alerts []Alert
-	for _, alert := range found {
-		ours := alert.EndsAt.After(time.Now())
-		target.Range(func(label labels.Label) { ours = ours && alert.Labels.Get(label.Name) == label.Value })
-		if ours {
-			restored := newAlert(alert.Labels, alert.StartsAt)
-			restored.fixed, restored.FiredAt = alert.Annotations, alert.StartsAt
-			alerts = append(alerts, *restored)
+	for _, stored := range found {
+		if !stored.EndsAt.After(time.Now()) || !hasLabels(stored.Labels, target) {
+			continue
 		}
+		alert := newAlert(stored.Labels, stored.StartsAt)
+		alert.FiredAt = stored.StartsAt
+		alert.restoredTexts = stored.Annotations
+		alerts = append(alerts, *alert)
 	}
 	return alerts, nil
 }
 
-type statusError int
-
-func (s statusError) Error() string {
-	return fmt.Sprintf("it answered %d %s", int(s), http.StatusText(int(s)))
+func hasLabels(all, wanted labels.Labels) bool {
+	hasAll := true
+	wanted.Range(func(label labels.Label) {
+		if all.Get(label.Name) != label.Value {
+			hasAll = false
+		}
+	})
+	return hasAll
 }
 
+// do makes one request. Its errors never hold the URL, which may have a password or a token in it.
 func (a alertmanager) do(ctx context.Context, method string, query url.Values, body []byte) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
+
 	endpoint := a.url.JoinPath("api/v2/alerts")
 	if query != nil {
 		maps.Copy(query, endpoint.Query())
@@ -110,16 +148,18 @@ func (a alertmanager) do(ctx context.Context, method string, query url.Values, b
 		return nil, errors.Unwrap(err)
 	}
 	request.Header.Set("Content-Type", "application/json")
+
 	response, err := a.client.Do(request)
 	if err != nil {
 		return nil, errors.Unwrap(err) // The wrapper repeats the URL.
 	}
 	defer response.Body.Close()
+
 	// A redirect turns a POST into a GET, which succeeds and stores nothing.
 	if response.Request.Method != method {
 		return nil, errors.New("it redirects: give the final URL")
 	}
-	if response.StatusCode/100 != 2 {
+	if response.StatusCode < http.StatusOK || response.StatusCode >= http.StatusMultipleChoices {
 		return nil, statusError(response.StatusCode)
 	}
 	return io.ReadAll(io.LimitReader(response.Body, replyLimit))

@@ -2,13 +2,8 @@ package alerts
 
 import (
 	"cmp"
-	"regexp"
-	"strings"
 	"time"
 )
-
-// The first paragraph under "Fix" in a runbook is written to stand alone.
-var firstStep = regexp.MustCompile(`(?s)\n## Fix\n\n(.*?)(\n\n|\n?$)`)
 
 // Finding gathers the alerts of one name and severity, for a person to read.
 type Finding struct {
@@ -33,34 +28,31 @@ type Hit struct {
 // Findings groups alerts that are sorted worst first, keeping at most limit
 // hits of each. The heartbeat is no finding.
 func Findings(alerts []Alert, keep func(Alert) bool, limit int) []Finding {
-	findings, shown := []Finding{}, [][]Alert{}
+	findings := []Finding{}
 	for _, alert := range alerts {
+		name := alert.Name()
 		severity := alert.Severity()
 		if severity == None || !keep(alert) {
 			continue
 		}
-		if n := len(findings); n == 0 || findings[n-1].Alert != alert.name || findings[n-1].Severity != severity {
-			findings = append(findings, Finding{Alert: alert.name, Severity: severity, Class: alert.Labels.Get("class"), NextStep: nextStep(alert.name)})
-			shown = append(shown, nil)
+		if n := len(findings); n == 0 || findings[n-1].Alert != name || findings[n-1].Severity != severity {
+			next := Finding{Alert: name, Severity: severity, Class: alert.Class(), NextStep: NextStep(name)}
+			findings = append(findings, next)
 		}
-		last := len(findings) - 1
-		if findings[last].Count++; len(shown[last]) < limit {
-			shown[last] = append(shown[last], alert)
+
+		finding := &findings[len(findings)-1]
+		finding.Count++
+		if len(finding.Hits) >= limit {
+			continue
 		}
-	}
-	for f := range findings {
-		for i, texts := range annotate(shown[f]) {
-			findings[f].Runbook = cmp.Or(findings[f].Runbook, texts["runbook_url"])
-			findings[f].Hits = append(findings[f].Hits, Hit{shown[f][i].Labels.Map(), texts["summary"], texts["description"], shown[f][i].ActiveAt})
-		}
+		texts := alert.Annotations()
+		finding.Runbook = cmp.Or(finding.Runbook, texts["runbook_url"])
+		finding.Hits = append(finding.Hits, Hit{
+			Labels:      alert.Labels.Map(),
+			Summary:     texts["summary"],
+			Description: texts["description"],
+			Since:       alert.ActiveAt,
+		})
 	}
 	return findings
-}
-
-func nextStep(alert string) string {
-	runbook, _ := Runbook(alert)
-	if match := firstStep.FindSubmatch(runbook); match != nil {
-		return strings.ReplaceAll(string(match[1]), "\n", " ")
-	}
-	return ""
 }

@@ -2,37 +2,51 @@ package alerts
 
 import "github.com/prometheus/prometheus/promql/parser"
 
-// prune drops the operands that have no series now, and returns nil if the expression
-// can have no result. The engine would load both sides of an `and` whose left is
-// empty, as it is for nearly every rule on a healthy cluster.
+// prune drops the operands that pick no series at this instant, and returns nil if the expression
+// can have no result. The engine would load both sides of an `and` whose left is empty, as it is
+// for nearly every rule on a healthy cluster.
 func (i *instant) prune(expression parser.Expr) parser.Expr {
-	switch node := expression.(type) {
-	case *parser.VectorSelector:
-		if !i.has(node.LabelMatchers) {
+	if operand, ok := asSelection(expression); ok {
+		if !i.has(operand) {
 			return nil
 		}
-	case *parser.ParenExpr:
-		if inner := i.prune(node.Expr); inner != nil {
-			return &parser.ParenExpr{Expr: inner}
-		}
-		return nil
-	case *parser.BinaryExpr:
-		return i.pruneBinary(*node)
+		return expression
 	}
-	return expression
+
+	switch node := expression.(type) {
+	case *parser.ParenExpr:
+		inner := i.prune(node.Expr)
+		if inner == nil {
+			return nil
+		}
+		return &parser.ParenExpr{Expr: inner}
+	case *parser.BinaryExpr:
+		return i.pruneBinary(node)
+	default:
+		return expression
+	}
 }
 
-func (i *instant) pruneBinary(node parser.BinaryExpr) parser.Expr {
-	if node.LHS = i.prune(node.LHS); node.LHS == nil && node.Op != parser.LOR {
+func (i *instant) pruneBinary(node *parser.BinaryExpr) parser.Expr {
+	left := i.prune(node.LHS)
+	if left == nil {
+		if node.Op == parser.LOR {
+			return i.prune(node.RHS)
+		}
 		return nil
 	}
-	switch node.RHS = i.prune(node.RHS); {
-	case node.LHS == nil:
-		return node.RHS
-	case node.RHS != nil:
-		return &node
-	case node.Op == parser.LOR, node.Op == parser.LUNLESS:
-		return node.LHS
+
+	right := i.prune(node.RHS)
+	if right == nil {
+		if node.Op == parser.LOR || node.Op == parser.LUNLESS {
+			return left
+		}
+		return nil
 	}
-	return nil
+
+	// The rule keeps its whole expression for the next evaluation.
+	pruned := *node
+	pruned.LHS = left
+	pruned.RHS = right
+	return &pruned
 }

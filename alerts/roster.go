@@ -10,35 +10,54 @@ import (
 // raise one for every group, so only the new ones are ever sorted.
 type roster struct {
 	// Like Prometheus, it knows an alert by the hash of its labels.
-	byLabels      map[uint64]*Alert
-	sorted, added []*Alert
+	byLabels map[uint64]*Alert
+	sorted   []*Alert
+	// added are not yet merged into sorted.
+	added []*Alert
 }
 
-func (r *roster) find(alertLabels labels.Labels) *Alert { return r.byLabels[alertLabels.Hash()] }
+func newRoster() *roster {
+	return &roster{byLabels: map[uint64]*Alert{}}
+}
+
+// find returns nil if no alert has these labels.
+func (r *roster) find(alertLabels labels.Labels) *Alert {
+	return r.byLabels[alertLabels.Hash()]
+}
 
 func (r *roster) add(alert *Alert) {
-	r.byLabels[alert.Labels.Hash()], r.added = alert, append(r.added, alert)
+	r.byLabels[alert.Labels.Hash()] = alert
+	r.added = append(r.added, alert)
 }
 
 // all returns the alerts, worst first.
 func (r *roster) all() []*Alert {
-	if len(r.added) == 0 {
-		return r.sorted
+	if len(r.added) > 0 {
+		r.mergeAdded()
 	}
-	slices.SortFunc(r.added, worstFirst)
-	merged, rest := make([]*Alert, 0, len(r.byLabels)), r.sorted
-	for _, alert := range r.added {
-		at, _ := slices.BinarySearchFunc(rest, alert, worstFirst)
-		merged, rest = append(append(merged, rest[:at]...), alert), rest[at:]
-	}
-	r.sorted, r.added = append(merged, rest...), nil
 	return r.sorted
 }
 
-// retain forgets every alert that keep rejects.
-func (r *roster) retain(keep func(*Alert) bool) {
+func (r *roster) mergeAdded() {
+	slices.SortFunc(r.added, worstFirst)
+
+	merged := make([]*Alert, 0, len(r.byLabels))
+	rest := r.sorted
+	for _, alert := range r.added {
+		position, _ := slices.BinarySearchFunc(rest, alert, worstFirst)
+		merged = append(merged, rest[:position]...)
+		merged = append(merged, alert)
+		rest = rest[position:]
+	}
+
+	r.sorted = append(merged, rest...)
+	r.added = nil
+}
+
+// forget removes the alerts that are unwanted.
+func (r *roster) forget(unwanted func(*Alert) bool) {
 	r.sorted = slices.DeleteFunc(r.all(), func(alert *Alert) bool {
-		if keep(alert) {
+		if !unwanted(alert) {
 			return false
 		}
 		delete(r.byLabels, alert.Labels.Hash())

@@ -33,6 +33,7 @@ type sender struct {
 func (s *sender) run(ctx context.Context) {
 	retry := time.NewTicker(retryInterval)
 	defer retry.Stop()
+
 	for {
 		select {
 		case <-ctx.Done():
@@ -40,14 +41,9 @@ func (s *sender) run(ctx context.Context) {
 		case <-s.changed:
 		case <-retry.C:
 		}
+
 		s.restore(ctx)
-		if tried, err := s.push(ctx); tried && ctx.Err() == nil {
-			s.log.Record(err)
-			s.success.Set(0)
-			if err == nil {
-				s.success.Set(1)
-			}
-		}
+		s.push(ctx)
 	}
 }
 
@@ -56,38 +52,64 @@ func (s *sender) restore(ctx context.Context) {
 	if s.restored {
 		return
 	}
+
 	alerts, err := s.peer.active(ctx, s.service.evaluator.target)
-	if err == nil {
-		s.service.restore(alerts)
+	if err != nil {
+		// A proxy may let us write but not read. Nothing is left to restore after one lifetime.
+		s.restored = time.Since(s.service.startedAt) > alertLifetime
+		return
 	}
-	// A proxy may let us write but not read. Nothing is left to restore after one lifetime.
-	s.restored = err == nil || time.Since(s.service.startedAt) > alertLifetime
+	s.service.restore(alerts)
+	s.restored = true
 }
 
-func (s *sender) push(ctx context.Context) (tried bool, err error) {
-	resend := time.Since(s.resentAt) >= resendInterval
-	state := map[uint64]bool{}
-	var due []Alert
-	for _, alert := range s.service.Alerts() {
-		if alert.FiredAt.IsZero() {
+// push sends the alerts that have fired or resolved since the last push, and all of them once a minute.
+func (s *sender) push(ctx context.Context) {
+	alerts := s.service.Latest().Value.Alerts
+	resendAll := time.Since(s.resentAt) >= resendInterval
+
+	var due []*Alert
+	for i := range alerts {
+		alert := &alerts[i]
+		if alert.Pending() {
 			continue
 		}
-		key := alert.Labels.Hash()
-		state[key] = alert.Firing()
-		if wasFiring, sent := s.delivered[key]; resend || !sent || wasFiring != alert.Firing() {
+		if resendAll || !s.isDelivered(alert) {
 			due = append(due, alert)
 		}
 	}
 	if len(due) == 0 {
-		return false, nil
+		return
 	}
-	if err := s.peer.post(ctx, due); err != nil {
+
+	err := s.peer.post(ctx, due)
+	if ctx.Err() != nil {
+		return
+	}
+	s.log.Record(err)
+	if err != nil {
+		s.success.Set(0)
 		clear(s.delivered) // It may come back with its memory empty.
-		return true, err
+		return
 	}
-	s.delivered = state
-	if resend {
+
+	s.success.Set(1)
+	s.markDelivered(alerts)
+	if resendAll {
 		s.resentAt = time.Now()
 	}
-	return true, nil
+}
+
+func (s *sender) isDelivered(alert *Alert) bool {
+	wasFiring, sent := s.delivered[alert.Labels.Hash()]
+	return sent && wasFiring == alert.Firing()
+}
+
+func (s *sender) markDelivered(alerts []Alert) {
+	s.delivered = make(map[uint64]bool, len(s.delivered))
+	for _, alert := range alerts {
+		if !alert.Pending() {
+			s.delivered[alert.Labels.Hash()] = alert.Firing()
+		}
+	}
 }

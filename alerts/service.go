@@ -12,7 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"example.com/kafka-lookout/collector"
+	"example.com/kafka-lookout/internal/maybe"
 	"example.com/kafka-lookout/internal/streak"
 	"example.com/kafka-lookout/internal/wait"
 )
@@ -29,55 +29,75 @@ type ServiceOptions struct {
 	Logger        *slog.Logger
 }
 
+// Evaluation is the state of the alerts after the rules have run.
+type Evaluation struct {
+	// Alerts are the pending, firing and recently resolved ones, worst first. The slice is shared: do not change it.
+	Alerts []Alert
+	// Err names the rules that failed. Their alerts are as an earlier evaluation left them.
+	Err error
+}
+
 // Service evaluates the rules on a schedule and pushes the alerts.
 type Service struct {
-	view      func() *collector.View
+	metrics   func() Metrics
 	senders   []*sender
 	startedAt time.Time
 	failures  prometheus.Counter
 	log       *streak.Log
 	reloads   chan *Rules
-	latest    atomic.Pointer[[]Alert]
+	latest    atomic.Pointer[Evaluation]
 
+	// mu keeps a sender from restoring alerts in the middle of an evaluation.
 	mu        sync.Mutex
 	evaluator *Evaluator
 }
 
-// NewService returns a service that has evaluated nothing yet.
-func NewService(view func() *collector.View, options ServiceOptions) *Service {
-	metrics := promauto.With(options.Registerer)
-	s := &Service{
-		view: view, startedAt: time.Now(), reloads: make(chan *Rules, 1),
-		evaluator: NewEvaluator(options.Rules, options.Labels, options.ExternalURL),
-		log:       streak.New(options.Logger, "Rule evaluation"),
-		failures: metrics.NewCounter(prometheus.CounterOpts{
-			Name: "kafka_lookout_rule_evaluation_failures_total", Help: "Evaluations in which a rule failed.",
-		}),
-	}
-	success := metrics.NewGaugeVec(prometheus.GaugeOpts{
-		Name: "kafka_lookout_alertmanager_push_success", Help: "1 if the last push to this Alertmanager succeeded.",
+// NewService returns a service that has evaluated nothing yet. It calls metrics once for each evaluation.
+func NewService(metrics func() Metrics, options ServiceOptions) *Service {
+	factory := promauto.With(options.Registerer)
+	failures := factory.NewCounter(prometheus.CounterOpts{
+		Name: "kafka_lookout_rule_evaluation_failures_total",
+		Help: "Evaluations in which a rule failed.",
+	})
+	pushSuccess := factory.NewGaugeVec(prometheus.GaugeOpts{
+		Name: "kafka_lookout_alertmanager_push_success",
+		Help: "1 if the last push to this Alertmanager succeeded.",
 	}, []string{"alertmanager"})
+
+	service := &Service{
+		metrics:   metrics,
+		startedAt: time.Now(),
+		failures:  failures,
+		log:       streak.New(options.Logger, "Rule evaluation"),
+		reloads:   make(chan *Rules, 1),
+		evaluator: NewEvaluator(options.Rules, options.Labels, options.ExternalURL),
+	}
+
 	for _, address := range options.Alertmanagers {
-		peer := alertmanager{address, options.Client, options.ExternalURL.String()}
-		s.senders = append(s.senders, &sender{
-			peer: peer, service: s, changed: wait.NewSignal(), success: success.WithLabelValues(peer.name()),
-			log: streak.New(options.Logger.With("alertmanager", peer.name()), "Push"),
+		peer := alertmanager{url: address, client: options.Client, generatorURL: options.ExternalURL.String()}
+		service.senders = append(service.senders, &sender{
+			peer:    peer,
+			service: service,
+			changed: wait.NewSignal(),
+			success: pushSuccess.WithLabelValues(peer.name()),
+			log:     streak.New(options.Logger.With("alertmanager", peer.name()), "Push"),
 		})
 	}
-	return s
+	return service
 }
 
-// Alerts returns the result of the last evaluation, worst first, or nil before
-// the first. The result is shared: do not change it.
-func (s *Service) Alerts() []Alert {
-	if latest := s.latest.Load(); latest != nil {
-		return *latest
+// Latest returns the last evaluation, which is unknown before the first.
+func (s *Service) Latest() maybe.Of[Evaluation] {
+	latest := s.latest.Load()
+	if latest == nil {
+		return maybe.Of[Evaluation]{}
 	}
-	return nil
+	return maybe.Known(*latest)
 }
 
 // Reload replaces the rules. Only one goroutine may call it.
 func (s *Service) Reload(rules *Rules) {
+	// Drop rules that Run has not taken yet, so that the send cannot block.
 	select {
 	case <-s.reloads:
 	default:
@@ -88,22 +108,28 @@ func (s *Service) Reload(rules *Rules) {
 // Run works until the context ends. It resolves nothing on the way out, so a
 // restart is not mistaken for a recovery.
 func (s *Service) Run(ctx context.Context) {
-	var wg sync.WaitGroup
-	defer wg.Wait()
+	var senders sync.WaitGroup
+	defer senders.Wait()
 	for _, sender := range s.senders {
-		wg.Go(func() { sender.run(ctx) })
+		senders.Go(func() { sender.run(ctx) })
 	}
+
 	// Evaluations are stamped with their due time. A late timer would otherwise
 	// stretch a `for` of two intervals to three.
-	for due := time.Now(); ; {
+	due := time.Now()
+	for {
 		s.evaluate(ctx, due)
+
 		interval := s.evaluator.Rules.Interval
-		due = due.Add(interval + time.Since(due).Truncate(interval))
+		missed := time.Since(due).Truncate(interval)
+		due = due.Add(missed + interval)
+
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(time.Until(due)):
-		case s.evaluator.Rules = <-s.reloads:
+		case rules := <-s.reloads:
+			s.evaluator.Rules = rules
 			due = time.Now()
 		}
 	}
@@ -112,25 +138,33 @@ func (s *Service) Run(ctx context.Context) {
 func (s *Service) evaluate(ctx context.Context, at time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	err := s.evaluator.Evaluate(ctx, s.view(), at)
+
+	err := s.evaluator.Evaluate(ctx, s.metrics(), at)
 	if ctx.Err() != nil {
 		return
 	}
-	if s.log.Record(err); err != nil {
+
+	s.log.Record(err)
+	if err != nil {
 		s.failures.Inc()
 	}
-	s.publish()
+	s.publish(err)
 }
 
 func (s *Service) restore(alerts []Alert) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+
 	s.evaluator.Restore(alerts)
-	s.publish()
+
+	// If the rules have not run yet, their first evaluation publishes these alerts.
+	if latest := s.Latest(); latest.Known {
+		s.publish(latest.Value.Err)
+	}
 }
 
-func (s *Service) publish() {
-	s.latest.Store(new(s.evaluator.Alerts()))
+func (s *Service) publish(evaluationErr error) {
+	s.latest.Store(&Evaluation{Alerts: s.evaluator.Alerts(), Err: evaluationErr})
 	for _, sender := range s.senders {
 		sender.changed.Raise()
 	}

@@ -3,15 +3,10 @@ package alerts
 import (
 	"bytes"
 	"context"
-	"encoding/json"
-	"errors"
 	"log/slog"
-	"maps"
 	"net/http"
-	"net/http/httptest"
 	"net/url"
-	"slices"
-	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -19,141 +14,107 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"example.com/kafka-lookout/collector"
-	"example.com/kafka-lookout/internal/cluster"
 )
 
-const hotRule = `{alert: Hot, expr: heat > 0, for: 10m, keep_firing_for: 2m, labels: {severity: critical}, annotations: {summary: "{{ $value }} at {{ $labels.instance }}"}}`
+const hotRule = `{alert: Hot, expr: heat > 0, for: 10m, keep_firing_for: 2m, labels: {severity: critical},
+	annotations: {summary: "{{ $value }} at {{ $labels.instance }}"}}`
 
-// bench has one gauge for rules to read, and an Alertmanager in memory.
-type bench struct {
-	heat prometheus.Gauge
-	view func() *collector.View
+// fixture has one gauge for rules to read, and an Alertmanager to push to.
+type fixture struct {
+	heat atomic.Int64
+	peer *fakeAlertmanager
 	log  bytes.Buffer
-
-	mu     sync.Mutex
-	down   bool
-	stored map[string]wireAlert
-	posts  int
 }
 
-func newBench() *bench {
-	b := &bench{heat: prometheus.NewGauge(prometheus.GaugeOpts{Name: "heat"}), stored: map[string]wireAlert{}}
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(b.heat)
-	b.view = collector.New(func() *cluster.Snapshot { return &cluster.Snapshot{} }, registry, collector.Options{}).View
-	return b
+func newFixture(heat int64) *fixture {
+	f := &fixture{peer: newFakeAlertmanager()}
+	f.heat.Store(heat)
+	return f
 }
 
-func (b *bench) RoundTrip(request *http.Request) (*http.Response, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.down {
-		return nil, errors.New("connection refused")
-	}
-	recorder := httptest.NewRecorder()
-	var posted []wireAlert
-	if request.Method == http.MethodGet {
-		_ = json.NewEncoder(recorder).Encode(slices.Collect(maps.Values(b.stored)))
-	} else if b.posts++; json.NewDecoder(request.Body).Decode(&posted) != nil {
-		recorder.Code = http.StatusBadRequest
-	}
-	for _, alert := range posted {
-		b.stored[alert.Labels.Get("alertname")] = alert
-	}
-	response := recorder.Result()
-	response.Request = request
-	return response, nil
+func (f *fixture) metrics() Metrics {
+	return heat(rooms{"1": float64(f.heat.Load())})
 }
 
-func (b *bench) start(t *testing.T, rules ...string) (service *Service, stop func()) {
-	parsed, err := Parse([]byte(ruleFile(rules...)))
-	require.NoError(t, err)
-	service = NewService(b.view, ServiceOptions{
-		Rules: parsed, Labels: map[string]string{"instance": "kafka:9092"}, ExternalURL: &url.URL{}, Client: &http.Client{Transport: b},
-		Alertmanagers: []*url.URL{{Scheme: "http", Host: "alertmanager", User: url.UserPassword("marker-token", "marker-password")}},
-		Registerer:    prometheus.NewRegistry(), Logger: slog.New(slog.NewTextHandler(&b.log, nil)),
+func (f *fixture) newService(t *testing.T, rules ...string) *Service {
+	address := &url.URL{Scheme: "http", Host: "alertmanager", User: url.UserPassword("marker-token", "marker-password")}
+	return NewService(f.metrics, ServiceOptions{
+		Rules:         mustParse(t, ruleFile(rules...)),
+		Labels:        map[string]string{"instance": "kafka:9092"},
+		ExternalURL:   &url.URL{},
+		Alertmanagers: []*url.URL{address},
+		Client:        &http.Client{Transport: f.peer},
+		Registerer:    prometheus.NewRegistry(),
+		Logger:        slog.New(slog.NewTextHandler(&f.log, nil)),
 	})
+}
+
+// start runs a service until the test ends, or the returned function is called.
+func start(t *testing.T, service *Service) func() {
 	ctx, cancel := context.WithCancel(t.Context())
 	go service.Run(ctx)
-	return service, func() { cancel(); synctest.Wait() }
+	return func() {
+		cancel()
+		synctest.Wait()
+	}
 }
 
-// after lets time pass, and returns the alert as Alertmanager then has it.
-func (b *bench) after(wait time.Duration, name string) (alert wireAlert, active bool) {
-	time.Sleep(wait)
-	synctest.Wait()
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.stored[name], b.stored[name].EndsAt.After(time.Now())
-}
-
-func (b *bench) activeAfter(wait time.Duration) bool {
-	_, active := b.after(wait, "Hot")
-	return active
-}
-
-func (b *bench) setDown(down bool) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.down = down
-	clear(b.stored)
-}
-
-func TestAnAlertWaitsFiresLingersAndResolves(t *testing.T) {
+func TestAnAlertIsPendingThenFiresLingersAndResolves(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		b := newBench()
-		b.heat.Set(7)
-		b.start(t, hotRule)
-		assert.False(t, b.activeAfter(10*time.Minute-time.Second))
-		alert, active := b.after(time.Second, "Hot")
-		assert.True(t, active)
-		assert.Equal(t, "7 at kafka:9092", alert.Annotations["summary"])
-		assert.Equal(t, alertLifetime, time.Until(alert.EndsAt))
+		f := newFixture(7)
+		start(t, f.newService(t, hotRule))
+		assert.False(t, f.peer.activeAfter(10*time.Minute-time.Second, "Hot"))
 
-		b.heat.Set(9)
-		later, active := b.after(time.Hour, "Hot")
-		assert.True(t, active)
-		assert.Equal(t, alert.StartsAt, later.StartsAt)
+		first := f.peer.alertAfter(time.Second, "Hot")
+		assert.True(t, isActive(first))
+		assert.Equal(t, "7 at kafka:9092", first.Annotations["summary"])
+		assert.Equal(t, alertLifetime, time.Until(first.EndsAt))
+
+		f.heat.Store(9)
+		later := f.peer.alertAfter(time.Hour, "Hot")
+		assert.True(t, isActive(later))
+		assert.Equal(t, first.StartsAt, later.StartsAt)
 		assert.Equal(t, "9 at kafka:9092", later.Annotations["summary"])
-		assert.InDelta(t, 61, b.posts, 1, "it is sent each minute")
+		assert.InDelta(t, 61, f.peer.postCount(), 1, "it is sent each minute")
 
-		b.heat.Set(0)
-		assert.True(t, b.activeAfter(2*time.Minute))
-		assert.False(t, b.activeAfter(15*time.Second))
-		posts := b.posts
-		assert.False(t, b.activeAfter(time.Hour))
-		assert.InDelta(t, 5, b.posts-posts, 1, "a resolution is sent for five minutes")
+		f.heat.Store(0)
+		assert.True(t, f.peer.activeAfter(2*time.Minute, "Hot"))
+		assert.False(t, f.peer.activeAfter(15*time.Second, "Hot"))
+
+		postsAtResolution := f.peer.postCount()
+		assert.False(t, f.peer.activeAfter(time.Hour, "Hot"))
+		assert.InDelta(t, 5, f.peer.postCount()-postsAtResolution, 1, "a resolution is sent for five minutes")
 	})
 }
 
 func TestDowntimeLosesNoAlertAndLeaksNoSecret(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		b := newBench()
-		b.setDown(true)
-		b.heat.Set(1)
-		_, stop := b.start(t, hotRule)
-		assert.False(t, b.activeAfter(35*time.Minute))
-		b.setDown(false)
-		assert.True(t, b.activeAfter(retryInterval))
+		f := newFixture(1)
+		f.peer.setDown(true)
+		stop := start(t, f.newService(t, hotRule))
+		assert.False(t, f.peer.activeAfter(35*time.Minute, "Hot"))
+
+		f.peer.setDown(false)
+		assert.True(t, f.peer.activeAfter(retryInterval, "Hot"))
+
 		stop()
-		assert.Regexp(t, `^[^\n]*Push failed[^\n]*\n([^\n]*Push still fails[^\n]*\n){2}[^\n]*Push recovered[^\n]*\n$`, b.log.String())
-		assert.NotContains(t, b.log.String(), "marker")
+		log := f.log.String()
+		assert.Regexp(t, `^.*Push failed.*\n(.*Push still fails.*\n){2}.*Push recovered.*\n$`, log)
+		assert.NotContains(t, log, "marker")
 	})
 }
 
 func TestARestartNeitherResolvesNorFiresAnew(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		b := newBench()
-		b.heat.Set(1)
-		_, stop := b.start(t, hotRule)
-		first, _ := b.after(11*time.Minute, "Hot")
+		f := newFixture(1)
+		stop := start(t, f.newService(t, hotRule))
+		first := f.peer.alertAfter(11*time.Minute, "Hot")
 		stop()
-		b.start(t, hotRule)
+
+		start(t, f.newService(t, hotRule))
 		for range 12 {
-			alert, active := b.after(time.Minute, "Hot")
-			require.True(t, active)
+			alert := f.peer.alertAfter(time.Minute, "Hot")
+			require.True(t, isActive(alert))
 			require.Equal(t, first.StartsAt, alert.StartsAt)
 		}
 	})
@@ -161,16 +122,37 @@ func TestARestartNeitherResolvesNorFiresAnew(t *testing.T) {
 
 func TestAReloadKeepsStateAndResolvesWhatWasRemoved(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		b := newBench()
-		b.heat.Set(1)
-		service, _ := b.start(t, hotRule, "{record: doubled, expr: 2 * heat}", "{alert: Removed, expr: doubled == 2}")
-		_, active := b.after(11*time.Minute, "Removed")
-		assert.True(t, active)
-		rules, err := Parse([]byte(ruleFile(hotRule)))
-		require.NoError(t, err)
-		service.Reload(rules)
-		_, active = b.after(time.Second, "Removed")
-		assert.False(t, active)
-		assert.True(t, b.activeAfter(5*time.Minute))
+		f := newFixture(1)
+		service := f.newService(t, hotRule, "{record: doubled, expr: 2 * heat}", "{alert: Removed, expr: doubled == 2}")
+		start(t, service)
+		assert.True(t, f.peer.activeAfter(11*time.Minute, "Removed"))
+
+		service.Reload(mustParse(t, ruleFile(hotRule)))
+		assert.False(t, f.peer.activeAfter(time.Second, "Removed"))
+		assert.True(t, f.peer.activeAfter(5*time.Minute, "Hot"))
+	})
+}
+
+func TestLatestHasTheAlertsAndTheErrorOfTheLastEvaluation(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		// While there is heat, its left side has two series for the one on its right.
+		const brokenRule = `{alert: Broken, expr: "(heat > 0 or up) + on () up"}`
+		f := newFixture(1)
+		service := f.newService(t, hotRule, brokenRule)
+		assert.False(t, service.Latest().Known)
+
+		// By then the sender has also restored what Alertmanager had, which must not clear the error.
+		start(t, service)
+		synctest.Wait()
+		latest := service.Latest()
+		require.True(t, latest.Known)
+		assert.ErrorContains(t, latest.Value.Err, `rule "Broken"`)
+		require.Len(t, latest.Value.Alerts, 1)
+		assert.Equal(t, "Hot", latest.Value.Alerts[0].Name())
+
+		f.heat.Store(0)
+		time.Sleep(defaultInterval)
+		synctest.Wait()
+		assert.NoError(t, service.Latest().Value.Err)
 	})
 }

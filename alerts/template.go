@@ -2,14 +2,13 @@ package alerts
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
-	"maps"
 	"net/url"
 	"regexp"
 	"strings"
 	texttemplate "text/template"
 
+	"github.com/prometheus/common/helpers/templates"
 	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/promql"
@@ -17,86 +16,96 @@ import (
 )
 
 // The variables that Prometheus gives to alert templates.
-const templatePreamble = "{{$labels := .Labels}}{{$externalLabels := .ExternalLabels}}{{$externalURL := .ExternalURL}}{{$value := .Value}}"
+const templatePreamble = "{{$labels := .Labels}}{{$externalLabels := .ExternalLabels}}" +
+	"{{$externalURL := .ExternalURL}}{{$value := .Value}}"
 
-var callsQuery = regexp.MustCompile(`(?s){{.*\bquery\b`)
+// These may also match a word outside the braces, which costs time and changes no text.
+var (
+	callsQuery = regexp.MustCompile(`(?s){{.*\bquery\b`)
+	callsNow   = regexp.MustCompile(`(?s){{.*\bnow\b`)
+)
 
-// origin is what all of one daemon's alerts share.
-type origin struct {
-	target      labels.Labels
-	externalURL *url.URL
+// commonFunctions are those of Prometheus's functions that the rules about groups call.
+var commonFunctions = texttemplate.FuncMap{
+	"humanizeDuration":   templates.HumanizeDuration,
+	"humanizePercentage": func(ratio float64) string { return fmt.Sprintf("%.4g%%", 100*ratio) },
 }
 
-// source is the result of a rule from which an alert's texts are made.
-type source struct {
-	*origin
+// origin is what all the alerts of one daemon share.
+type origin struct {
+	externalLabels map[string]string
+	externalURL    *url.URL
+}
+
+// result is one series that a rule returned, with all else that a template may read.
+type result struct {
+	origin *origin
 	rule   *rule
-	metric labels.Labels
+	series labels.Labels
 	value  float64
 	at     model.Time
 }
 
-// annotate returns the texts of each alert. Neighbours from one rule are expanded together.
-func annotate(alerts []Alert) []map[string]string {
-	texts := make([]map[string]string, 0, len(alerts))
-	for len(texts) < len(alerts) {
-		rest := alerts[len(texts):]
-		first := rest[0].source
-		if first.rule == nil {
-			texts = append(texts, rest[0].fixed)
-			continue
-		}
-		var batch sources
-		for i := 0; i < len(rest) && rest[i].source.rule == first.rule && rest[i].source.at == first.at; i++ {
-			batch = append(batch, rest[i].source)
-		}
-		texts = append(texts, batch.annotations(context.Background(), nil)...)
+func (r result) templateData() any {
+	sample := promql.Sample{F: r.value}
+	return template.AlertTemplateData(r.series.Map(), r.origin.externalLabels, r.origin.externalURL.String(), sample)
+}
+
+// text is one label or annotation of a rule.
+type text struct {
+	name   string
+	source string
+	// parsed is set if the source is a template that calls no function but Go's own and commonFunctions.
+	// Prometheus's expander parses the source on every call, which costs ten times as much as running it.
+	parsed *texttemplate.Template
+}
+
+func parseTexts(sources map[string]string) []text {
+	var texts []text
+	for name, source := range sources {
+		texts = append(texts, parseText(name, source))
 	}
 	return texts
 }
 
-// sources are results of one evaluation of one rule.
-type sources []source
+func parseText(name, source string) text {
+	unparsed := text{name: name, source: source}
+	if !unparsed.isTemplate() {
+		return unparsed
+	}
 
-func (s sources) annotations(ctx context.Context, query template.QueryFunc) []map[string]string {
-	texts := make([]map[string]string, len(s))
-	for i := range texts {
-		texts[i] = make(map[string]string, len(s[0].rule.Annotations))
-		maps.Copy(texts[i], s[0].rule.Annotations)
+	empty := texttemplate.New(name).Funcs(commonFunctions).Option("missingkey=zero")
+	parsed, err := empty.Parse(templatePreamble + source)
+	if err != nil {
+		// It calls a function that only Prometheus's expander has.
+		return unparsed
 	}
-	for name, text := range s[0].rule.Annotations {
-		if isTemplate(text) {
-			for i, expanded := range s.expand(ctx, text, query) {
-				texts[i][name] = expanded
-			}
-		}
-	}
-	return texts
+	return text{name: name, source: source, parsed: parsed}
 }
 
-// expand returns the text for each source. Prometheus's expander parses it anew on every
-// call, which is most of the cost, so the template first calls itself for all but the last.
-func (s sources) expand(ctx context.Context, text string, query template.QueryFunc) []string {
-	first, target, separator := s[0], s[0].target.Map(), rand.Text()
-	variables := make([]any, len(s))
-	for i, from := range s {
-		variables[i] = template.AlertTemplateData(from.metric.Map(), target, first.externalURL.String(), promql.Sample{F: from.value})
+func (t text) isTemplate() bool { return strings.Contains(t.source, "{{") }
+
+// expand returns the text for one result. A broken template yields its error, so that the alert is not lost.
+func (t text) expand(ctx context.Context, from result, query template.QueryFunc) string {
+	if !t.isTemplate() {
+		return t.source
 	}
-	others, last := variables[:len(s)-1], variables[len(s)-1]
-	repeat := fmt.Sprintf("{{range takeOthers}}{{template %q .}}%s{{end}}", first.rule.Alert, separator)
-	expander := template.NewTemplateExpander(ctx, repeat+templatePreamble+text, first.rule.Alert, last, first.at, query, first.externalURL, nil)
-	expander.Funcs(texttemplate.FuncMap{"takeOthers": func() (taken []any) {
-		taken, others = others, nil
-		return taken
-	}})
+
+	data := from.templateData()
+	if t.parsed != nil {
+		var expanded strings.Builder
+		if err := t.parsed.Execute(&expanded, data); err == nil {
+			return expanded.String()
+		}
+		// Prometheus's expander has the last word on what is an error.
+	}
+
+	source := templatePreamble + t.source
+	link := from.origin.externalURL
+	expander := template.NewTemplateExpander(ctx, source, from.rule.Alert, data, from.at, query, link, nil)
 	expanded, err := expander.Expand()
-	if err == nil {
-		return strings.Split(expanded, separator)
+	if err != nil {
+		return fmt.Sprintf("<error expanding template: %s>", err)
 	}
-	if len(s) == 1 {
-		return []string{fmt.Sprintf("<error expanding template: %s>", err)} // A broken text must not lose the alert.
-	}
-	return append(s[:len(s)/2].expand(ctx, text, query), s[len(s)/2:].expand(ctx, text, query)...)
+	return expanded
 }
-
-func isTemplate(text string) bool { return strings.Contains(text, "{{") }
