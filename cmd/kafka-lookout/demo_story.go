@@ -129,7 +129,7 @@ func (s *story) repaired(ctx context.Context) error {
 }
 
 func (s *story) firing() []alerts.Finding {
-	return alerts.Findings(s.watch.Alerts.Alerts(), alerts.Alert.Firing, 1)
+	return alerts.Findings(s.watch.Alerts.Latest().Value.Alerts, alerts.Alert.Firing, 1)
 }
 
 func (s *story) showFiring(ctx context.Context, alert string) error {

@@ -62,7 +62,7 @@ func newWatch(process config.Process, settings config.Cluster, rules *alerts.Rul
 		})
 	}
 	w.Collector = newCollector(settings, w.poller.Snapshot, registry)
-	w.Alerts = alerts.NewService(w.Collector.View, alerts.ServiceOptions{
+	w.Alerts = alerts.NewService(func() alerts.Metrics { return w.Collector.View() }, alerts.ServiceOptions{
 		Rules: rules, Labels: alertLabels(settings), ExternalURL: process.PublicURL(),
 		Alertmanagers: process.AlertmanagerUrls, Client: httpClient, Registerer: registry, Logger: logger,
 	})

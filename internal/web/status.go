@@ -58,7 +58,7 @@ type Source struct {
 }
 
 func newStatus(cluster Cluster, version string, hits int, now time.Time) Status {
-	view, active := cluster.Collector.View(), cluster.Alerts.Alerts()
+	view, active := cluster.Collector.View(), cluster.Alerts.Latest().Value.Alerts
 	status := Status{
 		Version: version, Time: now, Notice: cluster.Notice,
 		Firing:      alerts.Findings(active, alerts.Alert.Firing, hits),
