@@ -31,15 +31,16 @@ groups:
           summary: Coordinators on {{ $labels.topic }} cannot serve
           description: >-
             {{ $target := printf "{job=%q,instance=%q,cluster=%q}" $labels.job $labels.instance $labels.cluster -}}
-            {{ $value }} partition(s) of {{ $labels.topic }} are offline or under min ISR.
+            {{ $value }} partition{{ if ne $value 1.0 }}s{{ end }} of {{ $labels.topic }}
+            {{ if eq $value 1.0 }}is{{ else }}are{{ end }} offline or under min ISR.
             {{- range query (printf "kafka_broker_up%s == 0" $target) | sortByLabel "broker" }} Broker {{ .Labels.broker }} is down.{{ end }}
             {{- if eq $labels.topic "__consumer_offsets" }}
             {{- $halted := query (printf "kafka_consumergroup_coordinator_available%s == 0" $target) | sortByLabel "consumergroup" }}
-            {{- if $halted }} {{ len $halted }} group(s) are halted:
+            {{- if $halted }} {{ len $halted }} {{ if eq (len $halted) 1 }}group is{{ else }}groups are{{ end }} halted:
             {{- range $i, $group := $halted }}{{ if lt $i 10 }}{{ if $i }},{{ end }} {{ printf "%q" $group.Labels.consumergroup }}{{ end }}{{ end }}
             {{- if gt (len $halted) 10 }} and more{{ end }}.{{ end }}
             {{- if not (query (printf "kafka_lookout_unseen_offsets_partitions%s == 0" $target)) }} The groups halted before the monitor could list them are unknown.
-            {{- else if not $halted }} No group that is watched lives on them.{{ end }}
+            {{- else if not $halted }} No monitored group has its coordinator there.{{ end }}
             {{- else if eq $labels.topic "__transaction_state" }} Transactional producers that hash there cannot begin or commit.
             {{- else }} Share groups that hash there cannot acknowledge records.{{ end }}
           runbook_url: http://localhost:9308/runbooks/KafkaCoordinatorUnavailable
@@ -51,7 +52,9 @@ groups:
         labels: {severity: critical, class: outage}
         annotations:
           summary: Partitions have no leader
-          description: "{{ $value }} partition(s) of {{ $labels.topic }} have no leader. They can be neither read nor written."
+          description: >-
+            {{ $value }} partition{{ if ne $value 1.0 }}s{{ end }} of {{ $labels.topic }}
+            {{ if eq $value 1.0 }}has no leader. It{{ else }}have no leader. They{{ end }} can be neither read nor written.
           runbook_url: http://localhost:9308/runbooks/KafkaPartitionsOffline
 
       - alert: KafkaUnderMinISR
@@ -63,7 +66,9 @@ groups:
         labels: {severity: critical, class: outage}
         annotations:
           summary: Partitions refuse acks=all writes
-          description: "{{ $value }} partition(s) of {{ $labels.topic }} have fewer in-sync replicas than min.insync.replicas."
+          description: >-
+            {{ $value }} partition{{ if ne $value 1.0 }}s{{ end }} of {{ $labels.topic }}
+            {{ if eq $value 1.0 }}has{{ else }}have{{ end }} fewer in-sync replicas than min.insync.replicas.
           runbook_url: http://localhost:9308/runbooks/KafkaUnderMinISR
 
       - alert: KafkaBrokerDown
@@ -106,7 +111,10 @@ groups:
         labels: {severity: warning, class: outage}
         annotations:
           summary: An open transaction holds back consumers
-          description: "{{ $value }} partition(s) of {{ $labels.topic }} have a transaction that does not end. Consumers with read_committed cannot pass it."
+          description: >-
+            {{ $value }} partition{{ if ne $value 1.0 }}s{{ end }} of {{ $labels.topic }}
+            {{ if eq $value 1.0 }}has{{ else }}have{{ end }} a transaction that does not end.
+            Consumers with read_committed cannot pass it.
           runbook_url: http://localhost:9308/runbooks/KafkaTransactionHanging
 
       - alert: KafkaISRShrunk
@@ -115,7 +123,9 @@ groups:
         labels: {severity: warning, class: outage}
         annotations:
           summary: Replicas on broker {{ $labels.broker }} stay out of sync
-          description: "{{ $value }} replica(s) on broker {{ $labels.broker }} are outside their ISR."
+          description: >-
+            {{ $value }} replica{{ if ne $value 1.0 }}s{{ end }} on broker {{ $labels.broker }}
+            {{ if eq $value 1.0 }}is outside its{{ else }}are outside their{{ end }} ISR.
           runbook_url: http://localhost:9308/runbooks/KafkaISRShrunk
 
       # Standing risks. A cluster of one broker has none that it could fix.
@@ -202,8 +212,10 @@ groups:
         for: 30m
         labels: {severity: warning, class: risk}
         annotations:
-          summary: The cluster would not ride out the loss of a rack
-          description: Losing rack {{ printf "%q" $labels.rack }} would leave {{ $value }} partition(s) offline or refusing acks=all.
+          summary: The cluster would not survive the loss of a rack
+          description: >-
+            Losing rack {{ printf "%q" $labels.rack }} would leave
+            {{ $value }} partition{{ if ne $value 1.0 }}s{{ end }} offline or refusing acks=all.
           runbook_url: http://localhost:9308/runbooks/KafkaRackRisk
 
       - alert: KafkaQuorumAtRisk
@@ -253,8 +265,10 @@ groups:
         for: 30m
         labels: {severity: warning, class: risk}
         annotations:
-          summary: A reassignment makes no headway
-          description: "{{ $value }} partition(s) of {{ $labels.topic }} are being moved to replicas that do not catch up."
+          summary: A reassignment makes no progress
+          description: >-
+            {{ $value }} partition{{ if ne $value 1.0 }}s{{ end }} of {{ $labels.topic }}
+            {{ if eq $value 1.0 }}is{{ else }}are{{ end }} being moved to replicas that do not catch up.
           runbook_url: http://localhost:9308/runbooks/KafkaReassignmentStuck
 
       # Consumers. Lag in offsets says little, so these read time and progress.
@@ -269,7 +283,7 @@ groups:
         labels: {severity: warning, class: consumer}
         annotations:
           summary: A group is far behind
-          description: The oldest record that {{ printf "%q" $labels.consumergroup }} has not read from {{ $labels.topic }} has waited {{ $value | humanizeDuration }}.
+          description: The lag of {{ printf "%q" $labels.consumergroup }} on {{ $labels.topic }} is {{ $value | humanizeDuration }}.
           runbook_url: http://localhost:9308/runbooks/KafkaConsumerLagging
 
       - alert: KafkaConsumerStalled
@@ -279,7 +293,9 @@ groups:
         labels: {severity: warning, class: consumer}
         annotations:
           summary: A group has stopped
-          description: '{{ printf "%q" $labels.consumergroup }} has records to read in {{ $value }} partition(s) of {{ $labels.topic }}, and commits nothing there.'
+          description: >-
+            {{ printf "%q" $labels.consumergroup }} has records to read in
+            {{ $value }} partition{{ if ne $value 1.0 }}s{{ end }} of {{ $labels.topic }}, and commits nothing there.
           runbook_url: http://localhost:9308/runbooks/KafkaConsumerStalled
 
       # A new group that reads from the beginning is near the limit too, but gains on it.
@@ -292,7 +308,7 @@ groups:
         labels: {severity: critical, class: consumer}
         annotations:
           summary: A running group is about to lose records
-          description: The backlog of {{ printf "%q" $labels.consumergroup }} on {{ $labels.topic }} is at {{ $value | humanizePercentage }} of the topic's retention.
+          description: The lag of {{ printf "%q" $labels.consumergroup }} on {{ $labels.topic }} is at {{ $value | humanizePercentage }} of the topic's retention.
           runbook_url: http://localhost:9308/runbooks/KafkaConsumerNearDataLoss
 
       - alert: KafkaConsumerNearDataLoss
@@ -304,7 +320,7 @@ groups:
         labels: {severity: warning, class: consumer}
         annotations:
           summary: A group without members is about to lose records
-          description: The backlog of {{ printf "%q" $labels.consumergroup }} on {{ $labels.topic }} is at {{ $value | humanizePercentage }} of the topic's retention.
+          description: The lag of {{ printf "%q" $labels.consumergroup }} on {{ $labels.topic }} is at {{ $value | humanizePercentage }} of the topic's retention.
           runbook_url: http://localhost:9308/runbooks/KafkaConsumerNearDataLoss
 
       - alert: KafkaConsumerOffsetsExpiring
@@ -323,7 +339,7 @@ groups:
         expr: time() - kafka_consumergroup_last_rewind_timestamp_seconds < 900
         labels: {severity: warning, class: consumer}
         annotations:
-          summary: A group went back
+          summary: A group's offsets were rewound
           description: A commit of {{ printf "%q" $labels.consumergroup }} on {{ $labels.topic }} went backwards, so records are being read again.
           runbook_url: http://localhost:9308/runbooks/KafkaConsumerRewound
 
@@ -372,8 +388,8 @@ groups:
         keep_firing_for: 5m
         labels: {severity: warning, class: risk}
         annotations:
-          summary: An outage used most of the producers' patience
-          description: A record for the partition of broker {{ $labels.broker }} needed {{ $value | humanizePercentage }} of its delivery time-out or its retries.
+          summary: An outage used most of the producers' delivery timeout or retries
+          description: A record for the partition of broker {{ $labels.broker }} needed {{ $value | humanizePercentage }} of its delivery timeout or its retries.
           runbook_url: http://localhost:9308/runbooks/KafkaProbeDeliveryBudgetLow
 
       # The monitor itself.
@@ -413,8 +429,10 @@ groups:
         for: 30m
         labels: {severity: warning, class: monitor, source: lag_seconds}
         annotations:
-          summary: The monitor cannot tell the age of some backlogs
-          description: Lag in seconds is unknown for {{ $value }} pair(s) of a group and a topic, so they raise no lag or data-loss alert.
+          summary: The monitor cannot measure some lag in seconds
+          description: >-
+            Lag in seconds is unknown for {{ $value }} group-topic {{ if eq $value 1.0 }}pair, so it raises{{ else }}pairs, so they raise{{ end }}
+            no lag or data-loss alert.
           runbook_url: http://localhost:9308/runbooks/KafkaLookoutBlind
 
       - alert: KafkaLookoutBlind
@@ -423,7 +441,7 @@ groups:
         labels: {severity: warning, class: monitor, source: probe}
         annotations:
           summary: The probe is enabled but does not run
-          description: The probe lacks its topic or a right. The daemon's log says which.
+          description: The probe lacks its topic or an ACL. The daemon's log says which.
           runbook_url: http://localhost:9308/runbooks/KafkaLookoutBlind
 
       - alert: KafkaLookoutHeartbeat

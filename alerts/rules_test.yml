@@ -1,4 +1,5 @@
 # promtool test rules alerts/rules_test.yml
+# `go test ./alerts` runs the same cases through the daemon's evaluator.
 rule_files: [rules.yml]
 evaluation_interval: 15s
 
@@ -65,7 +66,24 @@ tests:
           - exp_labels: {cluster: c, severity: critical, class: outage, topic: __consumer_offsets}
             exp_annotations:
               summary: Coordinators on __consumer_offsets cannot serve
-              description: '50 partition(s) of __consumer_offsets are offline or under min ISR. Broker 1 is down. 1 group(s) are halted: "billing".'
+              description: '50 partitions of __consumer_offsets are offline or under min ISR. Broker 1 is down. 1 group is halted: "billing".'
+              runbook_url: http://localhost:9308/runbooks/KafkaCoordinatorUnavailable
+
+  - name: KafkaCoordinatorUnavailable fires for one partition and two groups
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_offline_partitions{topic="__consumer_offsets",cluster="c"}', values: 1x120}
+      - {series: 'kafka_consumergroup_coordinator_available{consumergroup="billing",cluster="c"}', values: 0x120}
+      - {series: 'kafka_consumergroup_coordinator_available{consumergroup="batch",cluster="c"}', values: 0x120}
+      - {series: 'kafka_lookout_unseen_offsets_partitions{cluster="c"}', values: 0x120}
+    alert_rule_test:
+      - alertname: KafkaCoordinatorUnavailable
+        eval_time: 30s
+        exp_alerts:
+          - exp_labels: {cluster: c, severity: critical, class: outage, topic: __consumer_offsets}
+            exp_annotations:
+              summary: Coordinators on __consumer_offsets cannot serve
+              description: '1 partition of __consumer_offsets is offline or under min ISR. 2 groups are halted: "batch", "billing".'
               runbook_url: http://localhost:9308/runbooks/KafkaCoordinatorUnavailable
 
   - name: KafkaCoordinatorUnavailable fires and says that the groups are unknown
@@ -81,7 +99,7 @@ tests:
           - exp_labels: {cluster: c, severity: critical, class: outage, topic: __consumer_offsets}
             exp_annotations:
               summary: Coordinators on __consumer_offsets cannot serve
-              description: '50 partition(s) of __consumer_offsets are offline or under min ISR. Broker 1 is down. The groups halted before the monitor could list them are unknown.'
+              description: '50 partitions of __consumer_offsets are offline or under min ISR. Broker 1 is down. The groups halted before the monitor could list them are unknown.'
               runbook_url: http://localhost:9308/runbooks/KafkaCoordinatorUnavailable
 
   - name: KafkaPartitionsOffline fires after 30 s
@@ -93,6 +111,26 @@ tests:
         eval_time: 30s
         exp_samples:
           - {labels: '{cluster="c",severity="critical",class="outage",topic="t"}', value: 1}
+
+  - name: KafkaPartitionsOffline fires in the singular and the plural
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_offline_partitions{topic="a"}', values: 1x120}
+      - {series: 'kafka_topic_offline_partitions{topic="b"}', values: 2x120}
+    alert_rule_test:
+      - alertname: KafkaPartitionsOffline
+        eval_time: 30s
+        exp_alerts:
+          - exp_labels: {topic: a, severity: critical, class: outage}
+            exp_annotations:
+              summary: Partitions have no leader
+              description: '1 partition of a has no leader. It can be neither read nor written.'
+              runbook_url: http://localhost:9308/runbooks/KafkaPartitionsOffline
+          - exp_labels: {topic: b, severity: critical, class: outage}
+            exp_annotations:
+              summary: Partitions have no leader
+              description: '2 partitions of b have no leader. They can be neither read nor written.'
+              runbook_url: http://localhost:9308/runbooks/KafkaPartitionsOffline
 
   - name: KafkaPartitionsOffline is quiet during an election
     interval: 30s
@@ -113,6 +151,26 @@ tests:
         eval_time: 30s
         exp_samples:
           - {labels: '{cluster="c",severity="critical",class="outage",topic="t"}', value: 1}
+
+  - name: KafkaUnderMinISR fires in the singular and the plural
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_under_min_isr_partitions{topic="a"}', values: 1x120}
+      - {series: 'kafka_topic_under_min_isr_partitions{topic="b"}', values: 2x120}
+    alert_rule_test:
+      - alertname: KafkaUnderMinISR
+        eval_time: 30s
+        exp_alerts:
+          - exp_labels: {topic: a, severity: critical, class: outage}
+            exp_annotations:
+              summary: Partitions refuse acks=all writes
+              description: '1 partition of a has fewer in-sync replicas than min.insync.replicas.'
+              runbook_url: http://localhost:9308/runbooks/KafkaUnderMinISR
+          - exp_labels: {topic: b, severity: critical, class: outage}
+            exp_annotations:
+              summary: Partitions refuse acks=all writes
+              description: '2 partitions of b have fewer in-sync replicas than min.insync.replicas.'
+              runbook_url: http://localhost:9308/runbooks/KafkaUnderMinISR
 
   - name: KafkaUnderMinISR is quiet where the partitions are offline
     interval: 30s
@@ -153,6 +211,26 @@ tests:
         eval_time: 10m
         exp_samples:
           - {labels: '{cluster="c",severity="warning",class="outage",broker="1"}', value: 1}
+
+  - name: KafkaISRShrunk fires in the singular and the plural
+    interval: 30s
+    input_series:
+      - {series: 'kafka_broker_out_of_sync_replicas{broker="a"}', values: 1x120}
+      - {series: 'kafka_broker_out_of_sync_replicas{broker="b"}', values: 2x120}
+    alert_rule_test:
+      - alertname: KafkaISRShrunk
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {broker: a, severity: warning, class: outage}
+            exp_annotations:
+              summary: Replicas on broker a stay out of sync
+              description: '1 replica on broker a is outside its ISR.'
+              runbook_url: http://localhost:9308/runbooks/KafkaISRShrunk
+          - exp_labels: {broker: b, severity: warning, class: outage}
+            exp_annotations:
+              summary: Replicas on broker b stay out of sync
+              description: '2 replicas on broker b are outside their ISR.'
+              runbook_url: http://localhost:9308/runbooks/KafkaISRShrunk
 
   - name: KafkaISRShrunk is quiet for a restart
     interval: 30s
@@ -354,6 +432,26 @@ tests:
         exp_samples:
           - {labels: '{cluster="c",severity="warning",class="risk",rack="a"}', value: 1}
 
+  - name: KafkaRackRisk fires in the singular and the plural
+    interval: 30s
+    input_series:
+      - {series: 'kafka_rack_loss_offline_partitions{rack="a"}', values: 1x120}
+      - {series: 'kafka_rack_loss_offline_partitions{rack="b"}', values: 2x120}
+    alert_rule_test:
+      - alertname: KafkaRackRisk
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {rack: a, severity: warning, class: risk}
+            exp_annotations:
+              summary: The cluster would not survive the loss of a rack
+              description: 'Losing rack "a" would leave 1 partition offline or refusing acks=all.'
+              runbook_url: http://localhost:9308/runbooks/KafkaRackRisk
+          - exp_labels: {rack: b, severity: warning, class: risk}
+            exp_annotations:
+              summary: The cluster would not survive the loss of a rack
+              description: 'Losing rack "b" would leave 2 partitions offline or refusing acks=all.'
+              runbook_url: http://localhost:9308/runbooks/KafkaRackRisk
+
   - name: KafkaRackRisk is quiet with one rack
     interval: 30s
     input_series:
@@ -411,6 +509,26 @@ tests:
         exp_samples:
           - {labels: '{cluster="c",severity="warning",class="monitor",source="internal_topics"}', value: 1}
 
+  - name: KafkaLookoutBlind fires in the singular and the plural
+    interval: 30s
+    input_series:
+      - {series: 'kafka_lookout_unknown_waits{cluster="a"}', values: 1x120}
+      - {series: 'kafka_lookout_unknown_waits{cluster="b"}', values: 2x120}
+    alert_rule_test:
+      - alertname: KafkaLookoutBlind
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {cluster: a, severity: warning, class: monitor, source: lag_seconds}
+            exp_annotations:
+              summary: The monitor cannot measure some lag in seconds
+              description: 'Lag in seconds is unknown for 1 group-topic pair, so it raises no lag or data-loss alert.'
+              runbook_url: http://localhost:9308/runbooks/KafkaLookoutBlind
+          - exp_labels: {cluster: b, severity: warning, class: monitor, source: lag_seconds}
+            exp_annotations:
+              summary: The monitor cannot measure some lag in seconds
+              description: 'Lag in seconds is unknown for 2 group-topic pairs, so they raise no lag or data-loss alert.'
+              runbook_url: http://localhost:9308/runbooks/KafkaLookoutBlind
+
   - name: KafkaLookoutBlind is quiet when Kafka is unreachable
     interval: 30s
     input_series:
@@ -429,7 +547,7 @@ tests:
         exp_samples:
           - {labels: '{cluster="c",severity="warning",class="monitor",source="probe"}', value: 1}
 
-  - name: KafkaLookoutBlind fires for backlogs of unknown age
+  - name: KafkaLookoutBlind fires for unknown lag in seconds
     interval: 30s
     input_series:
       - {series: 'kafka_lookout_unknown_waits{cluster="c"}', values: 5x120}
@@ -620,6 +738,26 @@ tests:
         exp_samples:
           - {labels: '{cluster="c",severity="warning",class="outage",topic="t"}', value: 1}
 
+  - name: KafkaTransactionHanging fires in the singular and the plural
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_stuck_transaction_partitions{topic="a"}', values: 1x120}
+      - {series: 'kafka_topic_stuck_transaction_partitions{topic="b"}', values: 2x120}
+    alert_rule_test:
+      - alertname: KafkaTransactionHanging
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {topic: a, severity: warning, class: outage}
+            exp_annotations:
+              summary: An open transaction holds back consumers
+              description: '1 partition of a has a transaction that does not end. Consumers with read_committed cannot pass it.'
+              runbook_url: http://localhost:9308/runbooks/KafkaTransactionHanging
+          - exp_labels: {topic: b, severity: warning, class: outage}
+            exp_annotations:
+              summary: An open transaction holds back consumers
+              description: '2 partitions of b have a transaction that does not end. Consumers with read_committed cannot pass it.'
+              runbook_url: http://localhost:9308/runbooks/KafkaTransactionHanging
+
   - name: KafkaTransactionHanging is quiet for one that Kafka times out
     interval: 30s
     input_series:
@@ -637,6 +775,26 @@ tests:
         eval_time: 30m
         exp_samples:
           - {labels: '{cluster="c",severity="warning",class="risk",topic="t"}', value: 1}
+
+  - name: KafkaReassignmentStuck fires in the singular and the plural
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_stuck_reassigning_partitions{topic="a"}', values: 1x120}
+      - {series: 'kafka_topic_stuck_reassigning_partitions{topic="b"}', values: 2x120}
+    alert_rule_test:
+      - alertname: KafkaReassignmentStuck
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {topic: a, severity: warning, class: risk}
+            exp_annotations:
+              summary: A reassignment makes no progress
+              description: '1 partition of a is being moved to replicas that do not catch up.'
+              runbook_url: http://localhost:9308/runbooks/KafkaReassignmentStuck
+          - exp_labels: {topic: b, severity: warning, class: risk}
+            exp_annotations:
+              summary: A reassignment makes no progress
+              description: '2 partitions of b are being moved to replicas that do not catch up.'
+              runbook_url: http://localhost:9308/runbooks/KafkaReassignmentStuck
 
   - name: KafkaReassignmentStuck is quiet for a slow copy
     interval: 30s
@@ -706,6 +864,26 @@ tests:
         eval_time: 10m
         exp_samples:
           - {labels: '{cluster="c",severity="warning",class="consumer",consumergroup="g",topic="t"}', value: 1}
+
+  - name: KafkaConsumerStalled fires in the singular and the plural
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_stalled_partitions{consumergroup="g",topic="a"}', values: 1x120}
+      - {series: 'kafka_consumergroup_stalled_partitions{consumergroup="g",topic="b"}', values: 2x120}
+    alert_rule_test:
+      - alertname: KafkaConsumerStalled
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {topic: a, consumergroup: g, severity: warning, class: consumer}
+            exp_annotations:
+              summary: A group has stopped
+              description: '"g" has records to read in 1 partition of a, and commits nothing there.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerStalled
+          - exp_labels: {topic: b, consumergroup: g, severity: warning, class: consumer}
+            exp_annotations:
+              summary: A group has stopped
+              description: '"g" has records to read in 2 partitions of b, and commits nothing there.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerStalled
 
   - name: KafkaConsumerStalled is quiet for a batch job
     interval: 30s
