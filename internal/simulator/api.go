@@ -16,29 +16,55 @@ const (
 	groupIDNotFound         = 69
 )
 
-// versions holds ranges that Kafka 4 accepts. Fetch is here because clients infer the release from it.
-func (c *Cluster) versions() map[kmsg.Key][2]int16 {
-	versions := map[kmsg.Key][2]int16{
-		kmsg.ApiVersions: {0, 4}, kmsg.Metadata: {0, 12}, kmsg.Fetch: {4, 17}, kmsg.ListOffsets: {1, 9},
-		kmsg.ListGroups: {0, 5}, kmsg.DescribeGroups: {0, 5}, kmsg.ConsumerGroupDescribe: {0, 1},
-		kmsg.OffsetFetch: {1, 9}, kmsg.DescribeConfigs: {1, 4}, kmsg.ListPartitionReassignments: {0, 0},
-		kmsg.DescribeLogDirs: {1, 4}, kmsg.DescribeQuorum: {0, 2},
+type versionRange struct {
+	oldest int16
+	newest int16
+}
+
+// supportedVersions returns ranges that Kafka 4 accepts, changed as Options.Versions asks.
+func supportedVersions(overrides map[kmsg.Key][2]int16) map[kmsg.Key]versionRange {
+	ranges := map[kmsg.Key][2]int16{
+		kmsg.ApiVersions:                {0, 4},
+		kmsg.Metadata:                   {0, 12},
+		kmsg.Fetch:                      {4, 17}, // Never answered, but clients infer the release from it.
+		kmsg.ListOffsets:                {1, 9},
+		kmsg.ListGroups:                 {0, 5},
+		kmsg.DescribeGroups:             {0, 5},
+		kmsg.ConsumerGroupDescribe:      {0, 1},
+		kmsg.OffsetFetch:                {1, 9},
+		kmsg.DescribeConfigs:            {1, 4},
+		kmsg.ListPartitionReassignments: {0, 0},
+		kmsg.DescribeLogDirs:            {1, 4},
+		kmsg.DescribeQuorum:             {0, 2},
 	}
-	maps.Copy(versions, c.options.Versions)
-	maps.DeleteFunc(versions, func(_ kmsg.Key, span [2]int16) bool { return span[1] < 0 })
+	maps.Copy(ranges, overrides)
+
+	versions := map[kmsg.Key]versionRange{}
+	for api, bounds := range ranges {
+		if bounds[1] >= 0 {
+			versions[api] = versionRange{oldest: bounds[0], newest: bounds[1]}
+		}
+	}
 	return versions
+}
+
+func (c *Cluster) supports(request kmsg.Request) bool {
+	versions, known := c.versions[kmsg.Key(request.Key())]
+	if !known {
+		return false
+	}
+	return request.GetVersion() >= versions.oldest && request.GetVersion() <= versions.newest
 }
 
 // handle returns no reply where Kafka would hang, and an error where it would hang up.
 func (c *Cluster) handle(b *broker, request kmsg.Request) (kmsg.Response, error) {
-	span, known := c.versions()[kmsg.Key(request.Key())]
-	supported := known && request.GetVersion() >= span[0] && request.GetVersion() <= span[1]
 	if request, ok := request.(*kmsg.ApiVersionsRequest); ok {
-		return c.apiVersions(request, supported), nil
+		return c.apiVersions(request), nil
 	}
-	if !supported {
+	if !c.supports(request) {
 		return nil, errBadRequest
 	}
+
 	var reply kmsg.Response
 	switch request := request.(type) {
 	case *kmsg.MetadataRequest:
@@ -70,17 +96,26 @@ func (c *Cluster) handle(b *broker, request kmsg.Request) (kmsg.Response, error)
 	default:
 		return nil, errBadRequest
 	}
+
 	reply.SetVersion(request.GetVersion())
 	return reply, nil
 }
 
-func (c *Cluster) apiVersions(request *kmsg.ApiVersionsRequest, supported bool) kmsg.Response {
+func (c *Cluster) apiVersions(request *kmsg.ApiVersionsRequest) kmsg.Response {
 	reply := kmsg.NewPtrApiVersionsResponse()
-	if reply.Version = request.Version; !supported {
-		reply.Version, reply.ErrorCode = 0, unsupportedVersion
+	reply.Version = request.Version
+	if !c.supports(request) {
+		// Every client can read version 0.
+		reply.Version = 0
+		reply.ErrorCode = unsupportedVersion
 	}
-	for key, span := range c.versions() {
-		reply.ApiKeys = append(reply.ApiKeys, kmsg.ApiVersionsResponseApiKey{ApiKey: key.Int16(), MinVersion: span[0], MaxVersion: span[1]})
+
+	for api, versions := range c.versions {
+		reply.ApiKeys = append(reply.ApiKeys, kmsg.ApiVersionsResponseApiKey{
+			ApiKey:     api.Int16(),
+			MinVersion: versions.oldest,
+			MaxVersion: versions.newest,
+		})
 	}
 	return reply
 }

@@ -13,25 +13,38 @@ const (
 	volumeBytes  = 1 << 50
 )
 
+// describeQuorum reports one controller, which is up to date.
 func describeQuorum() kmsg.Response {
-	return &kmsg.DescribeQuorumResponse{Topics: []kmsg.DescribeQuorumResponseTopic{{
-		Topic: "__cluster_metadata", Partitions: []kmsg.DescribeQuorumResponseTopicPartition{{
-			LeaderID:      controllerID,
-			CurrentVoters: []kmsg.DescribeQuorumResponseTopicPartitionReplicaState{{ReplicaID: controllerID, LastFetchTimestamp: time.Now().UnixMilli()}},
-		}},
-	}}}
+	voter := kmsg.DescribeQuorumResponseTopicPartitionReplicaState{
+		ReplicaID:          controllerID,
+		LastFetchTimestamp: time.Now().UnixMilli(),
+	}
+	quorum := kmsg.DescribeQuorumResponseTopicPartition{
+		LeaderID:      controllerID,
+		CurrentVoters: []kmsg.DescribeQuorumResponseTopicPartitionReplicaState{voter},
+	}
+	metadataLog := kmsg.DescribeQuorumResponseTopic{
+		Topic:      "__cluster_metadata",
+		Partitions: []kmsg.DescribeQuorumResponseTopicPartition{quorum},
+	}
+	return &kmsg.DescribeQuorumResponse{Topics: []kmsg.DescribeQuorumResponseTopic{metadataLog}}
 }
 
+// describeLogDirs reports one directory, which holds all of the broker's replicas.
 func (c *Cluster) describeLogDirs(b *broker) kmsg.Response {
 	dir := kmsg.DescribeLogDirsResponseDir{Dir: "/var/lib/kafka", TotalBytes: volumeBytes, UsableBytes: volumeBytes}
 	for name, t := range c.topics {
 		var held []kmsg.DescribeLogDirsResponseDirTopicPartition
-		for i, p := range t.partitions {
-			if size := (p.end - p.start) * recordBytes; slices.Contains(p.replicas, b.id) {
-				held, dir.UsableBytes = append(held, kmsg.DescribeLogDirsResponseDirTopicPartition{Partition: int32(i), Size: size}), dir.UsableBytes-size
+		for number, p := range t.partitions {
+			if !slices.Contains(p.replicas, b.id) {
+				continue
 			}
+			size := (p.end - p.start) * recordBytes
+			held = append(held, kmsg.DescribeLogDirsResponseDirTopicPartition{Partition: int32(number), Size: size})
+			dir.UsableBytes -= size
 		}
-		if held != nil {
+
+		if len(held) > 0 {
 			dir.Topics = append(dir.Topics, kmsg.DescribeLogDirsResponseDirTopic{Topic: name, Partitions: held})
 		}
 	}

@@ -1,29 +1,30 @@
 package simulator
 
 import (
-	"encoding/binary"
-	"errors"
-	"io"
 	"net"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-const requestLimit = 100 << 20
-
-var errBadRequest = errors.New("bad request")
-
 type broker struct {
-	id   int32
-	rack *string
-	// A dead broker keeps its port, so that nothing else can take it, and hangs up on every caller.
-	listener             net.Listener
-	conns                map[net.Conn]bool
-	dead, frozen, fenced bool
+	id int32
+	// rack is nil for a broker without one, as on the wire.
+	rack     *string
+	listener net.Listener
+	conns    map[net.Conn]bool
+
+	// A dead broker hangs up on every caller. It keeps its port, so that nothing else can take it.
+	dead bool
+	// A frozen broker reads requests and answers none.
+	frozen bool
+	// A broker is fenced once the controller has noticed that it is dead or frozen.
+	fenced bool
 }
 
-func (b *broker) running() bool { return !b.dead && !b.frozen }
+func (b *broker) running() bool {
+	return !b.dead && !b.frozen
+}
 
 func (b *broker) hangUp() {
 	for conn := range b.conns {
@@ -36,7 +37,9 @@ func (c *Cluster) listen(b *broker) error {
 	if err != nil {
 		return err
 	}
-	b.listener, b.conns = listener, map[net.Conn]bool{}
+	b.listener = listener
+	b.conns = map[net.Conn]bool{}
+
 	c.serving.Go(func() {
 		for {
 			conn, err := listener.Accept()
@@ -51,83 +54,87 @@ func (c *Cluster) listen(b *broker) error {
 
 func (c *Cluster) serve(b *broker, conn net.Conn) {
 	defer conn.Close()
-	c.mu.Lock()
-	b.conns[conn] = true
-	refused := b.dead || c.isClosed()
-	c.mu.Unlock()
-	for !refused && c.answer(b, conn) == nil { //nolint:revive // The condition does the work.
+
+	admitted := c.admit(b, conn)
+	if !admitted {
+		return
 	}
-	c.mu.Lock()
-	delete(b.conns, conn)
-	c.mu.Unlock()
+	defer c.release(b, conn)
+
+	for {
+		err := c.answer(b, conn)
+		if err != nil {
+			return
+		}
+	}
 }
 
-func (c *Cluster) isClosed() bool {
-	select {
-	case <-c.closed:
-		return true
-	default:
+// admit records a connection so that the broker can hang up on it later, or refuses it.
+func (c *Cluster) admit(b *broker, conn net.Conn) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+
+	if b.dead || c.closed {
 		return false
 	}
+	b.conns[conn] = true
+	return true
 }
 
+func (c *Cluster) release(b *broker, conn net.Conn) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(b.conns, conn)
+}
+
+// answer serves one request. An error ends the connection.
 func (c *Cluster) answer(b *broker, conn net.Conn) error {
-	request, correlation, err := readRequest(conn)
+	request, correlationID, err := readRequest(conn)
 	if err != nil {
 		return err
 	}
-	exchange := Exchange{Broker: b.id, Request: request}
-	c.mu.Lock()
-	c.requests[kmsg.Key(request.Key())]++
-	if !b.frozen {
-		exchange.Reply, err = c.handle(b, request)
-	}
-	intercept := c.intercept
-	c.mu.Unlock()
-	if exchange.Reply != nil && intercept != nil {
-		intercept(&exchange)
-	}
-	if err != nil || exchange.Reply == nil {
+
+	reply, err := c.replyTo(b, request)
+	if err != nil {
 		return err
 	}
-
-	frame := append(make([]byte, 4), correlation...)
-	if exchange.Reply.IsFlexible() && request.Key() != kmsg.ApiVersions.Int16() {
-		frame = append(frame, 0) // No tagged fields.
+	if reply == nil {
+		return nil
 	}
-	frame = exchange.Reply.AppendTo(frame)
-	binary.BigEndian.PutUint32(frame, uint32(len(frame)-4))
+
+	// The interceptor runs without the lock, so it may block or call the cluster.
+	exchange := Exchange{Broker: b.id, Request: request, Reply: reply}
+	if intercept := c.interceptor(); intercept != nil {
+		intercept(&exchange)
+	}
+	if exchange.Reply == nil {
+		return nil
+	}
+
+	frame := encodeReply(exchange.Reply, correlationID)
 	if exchange.Mangle != nil {
 		frame = exchange.Mangle(frame)
 	}
+
 	time.Sleep(c.options.Latency)
 	_, err = conn.Write(frame)
 	return err
 }
 
-func readRequest(r io.Reader) (request kmsg.Request, correlation []byte, err error) {
-	const fixedHeader = 10 // API key, version, correlation ID, and the client ID's length.
-	var size uint32
-	if err := binary.Read(r, binary.BigEndian, &size); err != nil {
-		return nil, nil, err
+// replyTo counts a request and handles it. The reply is nil if the request goes unanswered.
+func (c *Cluster) replyTo(b *broker, request kmsg.Request) (kmsg.Response, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+
+	c.requests[kmsg.Key(request.Key())]++
+	if b.frozen {
+		return nil, nil
 	}
-	if size < fixedHeader || size > requestLimit {
-		return nil, nil, errBadRequest
-	}
-	frame := make([]byte, size)
-	if _, err := io.ReadFull(r, frame); err != nil {
-		return nil, nil, err
-	}
-	if request = kmsg.RequestForKey(int16(binary.BigEndian.Uint16(frame))); request == nil {
-		return nil, nil, errBadRequest
-	}
-	request.SetVersion(int16(binary.BigEndian.Uint16(frame[2:])))
-	body := fixedHeader + max(0, int(int16(binary.BigEndian.Uint16(frame[8:]))))
-	if request.IsFlexible() {
-		body++
-	}
-	if body > len(frame) {
-		return nil, nil, errBadRequest
-	}
-	return request, frame[4:8], request.ReadFrom(frame[body:])
+	return c.handle(b, request)
+}
+
+func (c *Cluster) interceptor() func(*Exchange) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.intercept
 }

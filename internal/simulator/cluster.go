@@ -22,7 +22,7 @@ type Options struct {
 	SessionTimeout time.Duration
 	// Latency delays every reply.
 	Latency time.Duration
-	// Versions overrides the range of an API. A negative maximum removes it.
+	// Versions overrides the oldest and newest version of an API. A negative newest version removes the API.
 	Versions map[kmsg.Key][2]int16
 }
 
@@ -38,12 +38,14 @@ type Exchange struct {
 
 // Cluster is a running simulation. It is safe for concurrent use.
 type Cluster struct {
-	options Options
-	id      string
-	serving sync.WaitGroup
-	closed  chan struct{}
+	options  Options
+	id       string
+	versions map[kmsg.Key]versionRange
+	serving  sync.WaitGroup
 
+	// mu guards the fields below, and all that they point to.
 	mu             sync.Mutex
+	closed         bool
 	brokers        map[int32]*broker
 	topics         map[string]*topic
 	groups         map[string]*group
@@ -55,14 +57,21 @@ type Cluster struct {
 // Start listens on free loopback ports.
 func Start(options Options) (*Cluster, error) {
 	c := &Cluster{
-		options: options, id: rand.Text(), closed: make(chan struct{}), brokers: map[int32]*broker{},
-		topics: map[string]*topic{}, groups: map[string]*group{}, requests: map[kmsg.Key]int{},
+		options:  options,
+		id:       rand.Text(),
+		versions: supportedVersions(options.Versions),
+		brokers:  map[int32]*broker{},
+		topics:   map[string]*topic{},
+		groups:   map[string]*group{},
+		requests: map[kmsg.Key]int{},
 	}
-	for id := range int32(options.Brokers) {
-		b := &broker{id: id + 1}
+
+	for i := range options.Brokers {
+		b := &broker{id: int32(i + 1)}
 		if len(options.Racks) > 0 {
-			b.rack = &options.Racks[int(id)%len(options.Racks)]
+			b.rack = &options.Racks[i%len(options.Racks)]
 		}
+
 		if err := c.listen(b); err != nil {
 			c.Close()
 			return nil, err
@@ -75,19 +84,22 @@ func Start(options Options) (*Cluster, error) {
 // Close stops every broker and waits for its connections to end.
 func (c *Cluster) Close() {
 	c.mu.Lock()
-	close(c.closed)
+	c.closed = true
 	for _, b := range c.brokers {
 		_ = b.listener.Close()
 		b.hangUp()
 	}
 	c.mu.Unlock()
+
 	c.serving.Wait()
 }
 
-// Addresses returns every broker's address, by ID.
-func (c *Cluster) Addresses() (addresses []string) {
+// Addresses returns every broker's address, in the order of their IDs.
+func (c *Cluster) Addresses() []string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+
+	var addresses []string
 	for _, id := range slices.Sorted(maps.Keys(c.brokers)) {
 		addresses = append(addresses, c.brokers[id].listener.Addr().String())
 	}
@@ -101,7 +113,7 @@ func (c *Cluster) Requests(api kmsg.Key) int {
 	return c.requests[api]
 }
 
-// Intercept shows every exchange to edit, to imitate a fault or another vendor. nil ends that.
+// Intercept lets edit change every reply, to imitate a fault or another vendor. Pass nil to stop.
 func (c *Cluster) Intercept(edit func(*Exchange)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

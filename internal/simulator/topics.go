@@ -3,42 +3,50 @@ package simulator
 import (
 	"cmp"
 	"crypto/rand"
+	"maps"
 	"slices"
 	"strconv"
-	"time"
-)
 
-const noLeader = -1
+	"example.com/kafka-lookout/internal/maybe"
+)
 
 type topic struct {
 	id         [16]byte
-	settings   map[string]string
-	minISR     int
-	unclean    bool
 	partitions []*partition
+	settings   map[string]string
+	// These two are parsed from the settings.
+	minISR          int
+	uncleanElection bool
 }
 
-// Its slices are replaced rather than edited, so replies can share them.
 type partition struct {
-	leader                int32
-	replicas, isr, adding []int32
-	// target is the replica list that a reassignment will end with.
-	target     []int32
-	start, end int64
-	batches    []batch
-	// openFrom is where an open transaction starts, if one is open.
-	openFrom *int64
+	leader int32
+	// The lists of brokers are replaced rather than edited, so replies can share them.
+	replicas []int32
+	isr      []int32
+	// During a reassignment, target is the replica list that it will end with, and adding holds the new replicas.
+	target []int32
+	adding []int32
+
+	// The log holds the offsets from start up to, but not including, end.
+	start   int64
+	end     int64
+	batches []batch
+	// transactionStart is known while a transaction is open.
+	transactionStart maybe.Of[int64]
 }
 
-// batch stands for records that share a timestamp.
-type batch struct{ end, timestamp int64 }
+func (p *partition) inSync(id int32) bool {
+	return slices.Contains(p.isr, id)
+}
 
-// Spread returns an assignment that takes brokers 1 to n in turn, starting after the first offset of them.
+// Spread returns replica lists that take brokers 1 to n in turn. The first list starts at broker offset+1.
 func Spread(partitions, replicas, brokers, offset int) [][]int32 {
 	assignment := make([][]int32, partitions)
-	for p := range assignment {
-		for r := range replicas {
-			assignment[p] = append(assignment[p], int32((offset+p+r)%brokers+1))
+	for number := range assignment {
+		for replica := range replicas {
+			id := (offset+number+replica)%brokers + 1
+			assignment[number] = append(assignment[number], int32(id))
 		}
 	}
 	return assignment
@@ -48,15 +56,26 @@ func Spread(partitions, replicas, brokers, offset int) [][]int32 {
 func (c *Cluster) CreateTopic(name string, assignment [][]int32, settings map[string]string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	t := &topic{settings: map[string]string{"min.insync.replicas": "1", "unclean.leader.election.enable": "false", "cleanup.policy": "delete", "retention.ms": "604800000"}}
+
+	t := &topic{settings: defaultSettings()}
 	_, _ = rand.Read(t.id[:])
 	t.configure(settings)
+
 	for _, replicas := range assignment {
 		p := &partition{replicas: replicas, isr: replicas}
-		c.elect(p, false)
+		c.elect(p, t.uncleanElection)
 		t.partitions = append(t.partitions, p)
 	}
 	c.topics[name] = t
+}
+
+func defaultSettings() map[string]string {
+	return map[string]string{
+		"min.insync.replicas":            "1",
+		"unclean.leader.election.enable": "false",
+		"cleanup.policy":                 "delete",
+		"retention.ms":                   "604800000",
+	}
 }
 
 // Configure changes a topic's settings.
@@ -67,94 +86,29 @@ func (c *Cluster) Configure(name string, settings map[string]string) {
 }
 
 func (t *topic) configure(settings map[string]string) {
-	for name, value := range settings {
-		t.settings[name] = value
-	}
+	maps.Copy(t.settings, settings)
+
 	minISR, _ := strconv.Atoi(t.settings["min.insync.replicas"])
-	t.minISR, t.unclean = cmp.Or(minISR, 1), t.settings["unclean.leader.election.enable"] == "true"
+	t.minISR = cmp.Or(minISR, 1)
+	t.uncleanElection = t.settings["unclean.leader.election.enable"] == "true"
 }
 
 // DeleteTopic deletes a topic and, as Kafka does, its commits.
 func (c *Cluster) DeleteTopic(name string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+
 	delete(c.topics, name)
 	for _, g := range c.groups {
 		delete(g.commits, name)
 	}
 }
 
-// Produce appends records with acks=all, and reports whether they were accepted.
-func (c *Cluster) Produce(name string, number int32, records int) bool {
-	return c.ProduceAt(name, number, records, time.Now())
-}
-
-// ProduceAt is Produce with the records' timestamp.
-func (c *Cluster) ProduceAt(name string, number int32, records int, timestamp time.Time) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	t := c.topics[name]
-	p := t.partitions[number]
-	if !c.writable(t, p) {
-		return false
-	}
-	p.end += int64(records)
-	p.batches = append(p.batches, batch{p.end, timestamp.UnixMilli()})
-	return true
-}
-
-// BeginTransaction holds the last stable offset at the present end, until commit adds the marker.
-func (c *Cluster) BeginTransaction(name string, number int32) (commit func()) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	p := c.partition(name, number)
-	p.openFrom = new(p.end)
-	return func() {
-		c.Produce(name, number, 1)
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		p.openFrom = nil
-	}
-}
-
-// DeleteRecords moves a partition's log start.
-func (c *Cluster) DeleteRecords(name string, number int32, before int64) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.topics[name].partitions[number].start = before
-}
-
-// Reassign starts moving a partition. New replicas stay out of sync until FinishReassignments.
-func (c *Cluster) Reassign(name string, number int32, target []int32) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	p := c.topics[name].partitions[number]
-	p.target = target
-	p.adding = slices.DeleteFunc(slices.Clone(target), func(id int32) bool { return slices.Contains(p.replicas, id) })
-	p.replicas = slices.Concat(p.replicas, p.adding)
-}
-
-// FinishReassignments completes every move, and elects the preferred leaders.
-func (c *Cluster) FinishReassignments() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, t := range c.topics {
-		for _, p := range t.partitions {
-			if p.target != nil {
-				p.replicas, p.isr, p.adding, p.target = p.target, p.target, nil, nil
-			}
-		}
-	}
-	c.settle()
-}
-
-func (c *Cluster) writable(t *topic, p *partition) bool {
-	return p.leader != noLeader && c.brokers[p.leader].running() && len(p.isr) >= min(t.minISR, len(p.replicas))
-}
-
+// partition returns nil if there is no such partition.
 func (c *Cluster) partition(name string, number int32) *partition {
-	if t := c.topics[name]; t != nil && number >= 0 && int(number) < len(t.partitions) {
-		return t.partitions[number]
+	t := c.topics[name]
+	if t == nil || number < 0 || int(number) >= len(t.partitions) {
+		return nil
 	}
-	return nil
+	return t.partitions[number]
 }
