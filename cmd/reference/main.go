@@ -5,29 +5,35 @@ import (
 	"fmt"
 	"os"
 	"regexp"
-	"strings"
 
 	"example.com/kafka-lookout/alerts"
-	"example.com/kafka-lookout/collector"
-	"example.com/kafka-lookout/internal/config"
-	"example.com/kafka-lookout/internal/probe"
 )
 
 //go:generate go run .
 
+// generated matches a table in a page. Its groups are the opening comment, the table's name and the closing comment.
 var generated = regexp.MustCompile(`(?s)(<!-- generated: (\w+) -->\n).*?(<!-- end -->)`)
 
 func main() {
-	pages, err := render()
-	for path, text := range pages {
-		if err == nil {
-			err = os.WriteFile(path, []byte(text), 0o644) //nolint:gosec // They are public.
-		}
-	}
-	if err != nil {
+	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
+}
+
+func run() error {
+	pages, err := render()
+	if err != nil {
+		return err
+	}
+
+	for path, text := range pages {
+		err := os.WriteFile(path, []byte(text), 0o644) //nolint:gosec // They are public.
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // render returns each page as it should be, by path.
@@ -36,7 +42,13 @@ func render() (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	tables := map[string]string{"variables": variables(), "metrics": metrics(), "probe": probeMetrics(), "alerts": alertTable(rules)}
+	tables := map[string]string{
+		"variables": variableTable(),
+		"metrics":   metricTable(),
+		"probe":     probeMetricTable(),
+		"alerts":    alertTable(rules),
+	}
+
 	pages := map[string]string{}
 	for _, name := range []string{"configuration", "metrics", "alerts"} {
 		path := "../../docs/" + name + ".md"
@@ -44,66 +56,17 @@ func render() (map[string]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		pages[path] = generated.ReplaceAllStringFunc(string(text), func(section string) string {
-			parts := generated.FindStringSubmatch(section)
-			return parts[1] + tables[parts[2]] + parts[3]
-		})
+		pages[path] = replaceTables(string(text), tables)
 	}
 	return pages, nil
 }
 
-func header(cells ...string) string {
-	return row(cells...) + "|" + strings.Repeat("---|", len(cells)) + "\n"
-}
-
-func row(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
-
-func code(text string) string {
-	if text == "" {
-		return ""
-	}
-	return "`" + text + "`"
-}
-
-func variables() string {
-	table := header("Variable", "Default", "Meaning")
-	for _, v := range config.Variables() {
-		if v.Own {
-			v.Meaning += " †"
-		}
-		table += row(code(v.Name), code(v.Default), v.Meaning)
-	}
-	return table
-}
-
-func metrics() string {
-	table := header("Metric", "Labels", "Value")
-	for _, m := range collector.Catalog() {
-		if m.Has(collector.PerPartition) {
-			m.Help += " (P)"
-		}
-		if m.Has(collector.Replication) {
-			m.Help += " (R)"
-		}
-		table += row(code(m.Name), strings.Join(m.Labels, ", "), strings.ReplaceAll(m.Help, "__consumer_offsets", code("__consumer_offsets")))
-	}
-	return table
-}
-
-func probeMetrics() string {
-	table := header("Metric", "Labels", "Value")
-	for _, m := range probe.Catalog() {
-		table += row(code(m.Name), strings.Join(m.Labels, ", "), m.Help)
-	}
-	return table
-}
-
-func alertTable(rules *alerts.Rules) string {
-	table := header("Alert", "Severity", "Class", "Waits", "Summary")
-	label := regexp.MustCompile(`{{ \$labels\.(\w+) }}`)
-	for rule := range rules.All {
-		table += row(fmt.Sprintf("[%s](../alerts/runbooks/%[1]s.md)", rule.Alert), rule.Labels["severity"], rule.Labels["class"], rule.For.String(),
-			label.ReplaceAllString(rule.Annotations["summary"], "*$1*"))
-	}
-	return table
+func replaceTables(page string, tables map[string]string) string {
+	return generated.ReplaceAllStringFunc(page, func(section string) string {
+		match := generated.FindStringSubmatch(section)
+		opening := match[1]
+		name := match[2]
+		closing := match[3]
+		return opening + tables[name] + closing
+	})
 }

@@ -11,6 +11,7 @@ import (
 func TestTheDocsAreCurrent(t *testing.T) {
 	pages, err := render()
 	require.NoError(t, err)
+
 	for path, want := range pages {
 		committed, err := os.ReadFile(path)
 		require.NoError(t, err)
