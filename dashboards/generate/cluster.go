@@ -1,32 +1,148 @@
 package main
 
-// Every query takes the max over the targets, so two replicas of the daemon count nothing twice.
-
 func clusterBoard() *board {
 	b := newBoard("cluster", "Cluster", "Brokers, replication, the quorum and the disks.")
-	b.row("Is it well?")
-	b.verdict("Cluster unreachable", "1 if no broker answers the monitor.", "none", 1, "1 - max(kafka_up)")
-	b.verdict("Brokers down", "Brokers that are gone, or do not answer.", "none", 1, "sum(1 - max by (broker) (kafka_broker_up * kafka_broker_reachable))")
-	b.verdict("Offline partitions", "Partitions without a leader.", "none", 1, "sum(max by (topic) (kafka_topic_offline_partitions))")
-	b.verdict("Under min ISR", "Partitions that do not take acks=all writes, offline ones included.", "none", 1, "sum(max by (topic) (kafka_topic_under_min_isr_partitions))")
-	b.verdict("Quorum down", "1 if no controller answers. Unknown under ZooKeeper.", "none", 1, "1 - max(kafka_quorum_available)")
-	b.verdict("Fullest disk", "The used share of the fullest volume.", "percentunit", 0.9, "max(1 - kafka_log_dir_free_bytes / kafka_log_dir_capacity_bytes)")
-
-	b.row("Replication")
-	b.graph("Partitions in trouble", "Each line includes the ones before it.", "short",
-		query{"sum(max by (topic) (kafka_topic_offline_partitions))", "offline"},
-		query{"sum(max by (topic) (kafka_topic_under_min_isr_partitions))", "under min ISR"},
-		query{"sum(max by (topic) (kafka_topic_under_replicated_partitions))", "under-replicated"})
-	b.graph("Out-of-sync replicas", "By the broker that holds them.", "short", query{"max by (broker) (kafka_broker_out_of_sync_replicas)", "broker {{broker}}"})
-	b.graph("ISR churn", "Replicas leaving and rejoining their ISR, by broker.", "short",
-		query{"max by (broker) (increase(kafka_broker_isr_shrinks_total[$__rate_interval]))", "{{broker}} left"},
-		query{"max by (broker) (increase(kafka_broker_isr_expands_total[$__rate_interval]))", "{{broker}} rejoined"})
-	b.graph("Leadership", "Partitions that each broker leads.", "short", query{"max by (broker) (kafka_broker_leader_partitions)", "broker {{broker}}"})
-
-	b.row("Quorum and disks")
-	b.graph("Controllers' lag", "Metadata records that each voter lacks.", "short", query{"max by (voter) (kafka_quorum_voter_lag)", "voter {{voter}}"})
-	b.graph("Free space", "By broker and log directory.", "bytes", query{"min by (broker, path) (kafka_log_dir_free_bytes)", "{{broker}} {{path}}"})
-	b.ranking("Largest topics", "The top 20, with all their replicas.", "bytes", "topk(20, max by (topic) (kafka_topic_size_bytes))", "")
-	b.graph("Data by broker", "The size of each broker's replicas.", "bytes", query{"sum by (broker) (max by (broker, path) (kafka_log_dir_logs_bytes))", "broker {{broker}}"})
+	addClusterHealth(b)
+	addReplication(b)
+	addQuorumAndDisks(b)
 	return b
+}
+
+func addClusterHealth(b *board) {
+	b.addRow("Health")
+	b.addTile(tile{
+		title:       "Cluster unreachable",
+		description: "1 if no broker answers the monitor.",
+		unit:        "none",
+		redFrom:     1,
+		expr:        "1 - max(kafka_up)",
+	})
+	b.addTile(tile{
+		title:       "Brokers down",
+		description: "Brokers that have left the cluster, or do not answer.",
+		unit:        "none",
+		redFrom:     1,
+		expr:        "sum(1 - max by (broker) (kafka_broker_up * kafka_broker_reachable))",
+	})
+	b.addTile(tile{
+		title:       "Offline partitions",
+		description: "Partitions without a leader.",
+		unit:        "none",
+		redFrom:     1,
+		expr:        "sum(max by (topic) (kafka_topic_offline_partitions))",
+	})
+	b.addTile(tile{
+		title:       "Under min ISR",
+		description: "Partitions that refuse acks=all writes, offline ones included.",
+		unit:        "none",
+		redFrom:     1,
+		expr:        "sum(max by (topic) (kafka_topic_under_min_isr_partitions))",
+	})
+	b.addTile(tile{
+		title:       "Quorum down",
+		description: "1 if no controller answers. Unknown under ZooKeeper.",
+		unit:        "none",
+		redFrom:     1,
+		expr:        "1 - max(kafka_quorum_available)",
+	})
+	b.addTile(tile{
+		title:       "Fullest disk",
+		description: "Disk usage of the fullest log directory.",
+		unit:        "percentunit",
+		redFrom:     0.9,
+		expr:        "max(1 - kafka_log_dir_free_bytes / kafka_log_dir_capacity_bytes)",
+	})
+}
+
+func addReplication(b *board) {
+	b.addRow("Replication")
+	b.addGraph(graph{
+		title:       "Unhealthy partitions",
+		description: "Each line includes the ones before it.",
+		unit:        "short",
+		queries: []query{
+			{
+				expr:   "sum(max by (topic) (kafka_topic_offline_partitions))",
+				legend: "offline",
+			},
+			{
+				expr:   "sum(max by (topic) (kafka_topic_under_min_isr_partitions))",
+				legend: "under min ISR",
+			},
+			{
+				expr:   "sum(max by (topic) (kafka_topic_under_replicated_partitions))",
+				legend: "under-replicated",
+			},
+		},
+	})
+	b.addGraph(graph{
+		title:       "Out-of-sync replicas",
+		description: "By the broker that holds them.",
+		unit:        "short",
+		queries: []query{{
+			expr:   "max by (broker) (kafka_broker_out_of_sync_replicas)",
+			legend: "broker {{broker}}",
+		}},
+	})
+	b.addGraph(graph{
+		title:       "ISR shrinks and expands",
+		description: "Replicas leaving and rejoining their ISR, by broker.",
+		unit:        "short",
+		queries: []query{
+			{
+				expr:   "max by (broker) (increase(kafka_broker_isr_shrinks_total[$__rate_interval]))",
+				legend: "{{broker}} left",
+			},
+			{
+				expr:   "max by (broker) (increase(kafka_broker_isr_expands_total[$__rate_interval]))",
+				legend: "{{broker}} rejoined",
+			},
+		},
+	})
+	b.addGraph(graph{
+		title:       "Partition leaders",
+		description: "Partitions that each broker leads.",
+		unit:        "short",
+		queries: []query{{
+			expr:   "max by (broker) (kafka_broker_leader_partitions)",
+			legend: "broker {{broker}}",
+		}},
+	})
+}
+
+func addQuorumAndDisks(b *board) {
+	b.addRow("Quorum and disks")
+	b.addGraph(graph{
+		title:       "Controller lag",
+		description: "How many metadata records each voter is behind the quorum's leader.",
+		unit:        "short",
+		queries: []query{{
+			expr:   "max by (voter) (kafka_quorum_voter_lag)",
+			legend: "voter {{voter}}",
+		}},
+	})
+	b.addGraph(graph{
+		title:       "Free disk space",
+		description: "By broker and log directory.",
+		unit:        "bytes",
+		queries: []query{{
+			expr:   "min by (broker, path) (kafka_log_dir_free_bytes)",
+			legend: "{{broker}} {{path}}",
+		}},
+	})
+	b.addRanking(ranking{
+		title:       "Largest topics",
+		description: "The top 20, counting all their replicas.",
+		unit:        "bytes",
+		expr:        "topk(20, max by (topic) (kafka_topic_size_bytes))",
+	})
+	b.addGraph(graph{
+		title:       "Log size by broker",
+		description: "The total size of each broker's replicas.",
+		unit:        "bytes",
+		queries: []query{{
+			expr:   "sum by (broker) (max by (broker, path) (kafka_log_dir_logs_bytes))",
+			legend: "broker {{broker}}",
+		}},
+	})
 }
