@@ -20,74 +20,101 @@ import (
 	"example.com/kafka-lookout/test/harness"
 )
 
-const (
-	topics, partitionsOfTopic, groups = 750, 20, 2500
-	// Each replica holds a file descriptor, so only a few topics have three.
-	replicatedTopics = 10
+// Each replica holds a file descriptor, so only a few topics have three.
+const replicatedTopics = 10
 
-	cycle                      = 15 * time.Second
-	warmCycles, measuredCycles = 3, 4
-)
+const brokerSettings = `
+broker.session.timeout.ms=18000
+replica.lag.time.max.ms=30000
+leader.imbalance.check.interval.seconds=300
+`
 
-func topicName(i int) string { return fmt.Sprintf("orders-topic-%04d", i) }
-func groupName(i int) string { return fmt.Sprintf("service-group-%04d", i) }
+// endOffset differs between logs, so that values in the wrong place would show.
+func endOffset(topic, partition int) int64 {
+	return int64(1 + (topic+partition)%5)
+}
 
-// The logs differ in length, so that values in the wrong place would show.
-func records(topic, partition int) int  { return 1 + (topic+partition)%5 }
-func commit(group, partition int) int64 { return int64((group + partition) % 2) }
+func committedOffset(group, partition int) int64 {
+	return int64((group + partition) % 2)
+}
 
 // BenchmarkRealKafka runs each contender alone against 15,000 partitions and 50,000 commits.
 func BenchmarkRealKafka(b *testing.B) {
 	k := harness.StartKafka(b, harness.KafkaOptions{
 		JVMFlags: "-Xms1g -Xmx2g -XX:+UseParallelGC",
-		Settings: "broker.session.timeout.ms=18000\nreplica.lag.time.max.ms=30000\nleader.imbalance.check.interval.seconds=300",
+		Settings: brokerSettings,
 	})
-	load(b, k)
-	// The brokers compile their hot paths now, or the first contender would pay for it.
+	createTopics(b, k)
+	commitForEveryGroup(k)
+	k.Client.Close() // Its own metadata refreshes would count against the contenders.
+
+	// Let the brokers compile their hot paths, or the first contender would pay for it.
 	warming := harness.StartDaemon(b, k.Bootstrap(), harness.Quick()...)
-	cycles(b, warming.URL("/-/healthy"), 3, cycle)
+	scrapeCycles(b, warming.URL("/-/healthy"), 3, cycle)
 	warming.Kill()
 
 	for _, c := range contenders() {
-		b.Run(c.name, func(b *testing.B) { measure(b, k, c) })
+		b.Run(c.name, func(b *testing.B) { measureContender(b, k, c) })
 	}
 	b.Run("Prometheus", func(b *testing.B) { measurePrometheus(b, k.Bootstrap()) })
 	b.Run("Dead", func(b *testing.B) { measureDead(b, k) })
 }
 
-func load(b *testing.B, k *harness.Kafka) {
+// createTopics also writes their records.
+func createTopics(b *testing.B, k *harness.Kafka) {
 	k.CreateTopic("__consumer_offsets", simulator.Spread(50, 3, 3, 0), map[string]string{"cleanup.policy": "compact"})
-	const topicsAtOnce = 50
+
 	// Old records make every group lagging as well as stalled, however young the cluster is.
-	written := time.Now().Add(-time.Hour)
+	timestamp := time.Now().Add(-time.Hour)
+	const topicsAtOnce = 50
 	for first := 0; first < topics; first += topicsAtOnce {
 		var batch []kmsg.CreateTopicsRequestTopic
-		var contents []*kgo.Record
+		var records []*kgo.Record
 		for topic := first; topic < first+topicsAtOnce; topic++ {
-			replicas := 1
-			if topic < replicatedTopics {
-				replicas = 3
-			}
-			batch = append(batch, harness.NewTopic(topicName(topic), simulator.Spread(partitionsOfTopic, replicas, 3, topic), nil))
-			for partition := range partitionsOfTopic {
-				for range records(topic, partition) {
-					contents = append(contents, &kgo.Record{Topic: topicName(topic), Partition: int32(partition), Value: []byte("x"), Timestamp: written})
-				}
-			}
+			batch = append(batch, newTopic(topic))
+			records = append(records, newRecords(topic, timestamp)...)
 		}
 		k.CreateTopics(batch...)
+
 		producer := k.NewClient(b)
-		k.Send(producer, contents...)
+		k.Send(producer, records...)
 		producer.Close()
 	}
+}
+
+func newTopic(topic int) kmsg.CreateTopicsRequestTopic {
+	replicas := 1
+	if topic < replicatedTopics {
+		replicas = 3
+	}
+	return harness.NewTopic(topicName(topic), simulator.Spread(partitionsOfTopic, replicas, 3, topic), nil)
+}
+
+func newRecords(topic int, timestamp time.Time) []*kgo.Record {
+	var records []*kgo.Record
+	for partition := range partitionsOfTopic {
+		for range endOffset(topic, partition) {
+			records = append(records, &kgo.Record{
+				Topic:     topicName(topic),
+				Partition: int32(partition),
+				Value:     []byte("x"),
+				Timestamp: timestamp,
+			})
+		}
+	}
+	return records
+}
+
+func commitForEveryGroup(k *harness.Kafka) {
+	const noLeaderEpoch = -1
 	for group := range groups {
 		offsets := kadm.Offsets{}
 		for partition := range partitionsOfTopic {
-			offsets.AddOffset(topicName(group%topics), int32(partition), commit(group, partition), -1)
+			offset := committedOffset(group, partition)
+			offsets.AddOffset(topicName(group%topics), int32(partition), offset, noLeaderEpoch)
 		}
 		k.Try(func(ctx context.Context) error { return k.Admin.CommitAllOffsets(ctx, groupName(group), offsets) })
 	}
-	k.Client.Close() // Its own metadata refreshes would count against the contenders.
 }
 
 func requestsServed(b *testing.B, k *harness.Kafka) int {
@@ -95,44 +122,70 @@ func requestsServed(b *testing.B, k *harness.Kafka) int {
 	for _, pid := range k.PIDs() {
 		args = append(args, strconv.Itoa(pid))
 	}
-	count, err := strconv.Atoi(harness.MustRun(b, k.Release.Java(b, "", args...)))
+	output := harness.MustRun(b, k.Release.Java(b, "", args...))
+
+	count, err := strconv.Atoi(output)
 	require.NoError(b, err)
 	return count
 }
 
-func measure(b *testing.B, k *harness.Kafka, c contender) {
-	idleStart := servingTime(b, k.PIDs())
+// idleCores is how much CPU the brokers spend on requests while no contender runs.
+func idleCores(b *testing.B, k *harness.Kafka) float64 {
+	before := servingTime(b, k.PIDs())
 	time.Sleep(cycle)
-	idleShare := (servingTime(b, k.PIDs()) - idleStart).Seconds() / cycle.Seconds()
+	used := servingTime(b, k.PIDs()) - before
+	return used.Seconds() / cycle.Seconds()
+}
 
+func measureContender(b *testing.B, k *harness.Kafka, c contender) {
+	idle := idleCores(b, k)
 	process, url := c.start(b, k)
-	// Off the daemon's own beat, as a real scraper is.
-	time.Sleep(cycle / 6)
-	cycles(b, url, warmCycles, cycle)
+	time.Sleep(cycle / 6) // A real scraper is not in step with the daemon's polls.
+	scrapeCycles(b, url, warmCycles, cycle)
 
-	requests := requestsServed(b, k)
-	start, ownCPU, brokersCPU := time.Now(), cpuTime(b, process.PID()), servingTime(b, k.PIDs())
-	times, pages := cycles(b, url, measuredCycles, cycle)
-	ownCPU, brokersCPU = cpuTime(b, process.PID())-ownCPU, servingTime(b, k.PIDs())-brokersCPU
-	b.ReportMetric(0, "ns/op")
+	requestsAtStart := requestsServed(b, k)
+	start := time.Now()
+	ownCPUAtStart := cpuTime(b, process.PID())
+	brokerCPUAtStart := servingTime(b, k.PIDs())
+
+	scrapes := scrapeCycles(b, url, measuredCycles, cycle)
+
+	ownCPU := cpuTime(b, process.PID()) - ownCPUAtStart
+	brokerCPU := servingTime(b, k.PIDs()) - brokerCPUAtStart
+	idleBrokerCPU := time.Duration(idle * float64(time.Since(start)))
+	requests := requestsServed(b, k) - requestsAtStart
+
+	hideTimePerOp(b)
 	b.ReportMetric(milliseconds(ownCPU)/measuredCycles, "cpu-ms/cycle")
-	b.ReportMetric(1000*(brokersCPU.Seconds()-idleShare*time.Since(start).Seconds())/measuredCycles, "broker-cpu-ms/cycle")
-	b.ReportMetric(float64(requestsServed(b, k)-requests)/measuredCycles, "requests/cycle")
-	b.ReportMetric(milliseconds(median(times)), "scrape-ms")
+	b.ReportMetric(milliseconds(brokerCPU-idleBrokerCPU)/measuredCycles, "broker-cpu-ms/cycle")
+	b.ReportMetric(float64(requests)/measuredCycles, "requests/cycle")
+	b.ReportMetric(milliseconds(median(durations(scrapes))), "scrape-ms")
 	b.ReportMetric(peakMB(b, process.PID()), "peak-MB")
-	b.ReportMetric(float64(countSeries(pages[0]())), "series")
-	if c.name == us {
-		b.ReportMetric(medianPoll(b, pages), "poll-ms")
-		verify(b, harness.ParseMetrics(b, pages[0]()))
-		b.ReportMetric(milliseconds(slices.Max(sweep(b, url, 2*cycle))), "worst-scrape-ms")
+
+	page := scrapes[0].page(b)
+	b.ReportMetric(float64(countSeries(page)), "series")
+	if c.name == ourName {
+		b.ReportMetric(medianPollMilliseconds(b, scrapes), "poll-ms")
+		verifyRealMetrics(b, harness.ParseMetrics(b, page))
+		worstScrape := slices.Max(sweep(b, url, 2*cycle))
+		b.ReportMetric(milliseconds(worstScrape), "worst-scrape-ms")
 	}
 
 	k.Freeze(3)
 	c.reportOutage(b, "frozen-", url)
 	process.Kill()
 	k.Thaw(3)
-	settling := harness.StartDaemon(b, k.Bootstrap(), "LOOKOUT_PARTITION_METRICS=false")
-	settling.Await(b, "kafka_brokers 3", `kafka_broker_out_of_sync_replicas{broker="3"} 0`, `kafka_lookout_poll_success{source="offsets"} 1`)
+	awaitRecovery(b, k)
+}
+
+// awaitRecovery leaves a healthy cluster for the next contender.
+func awaitRecovery(b *testing.B, k *harness.Kafka) {
+	daemon := harness.StartDaemon(b, k.Bootstrap(), "LOOKOUT_PARTITION_METRICS=false")
+	daemon.Await(b,
+		"kafka_brokers 3",
+		`kafka_broker_out_of_sync_replicas{broker="3"} 0`,
+		`kafka_lookout_poll_success{source="offsets"} 1`,
+	)
 }
 
 // measureDead comes last and has all contenders running, as a restarted broker would be slower for
@@ -140,30 +193,42 @@ func measure(b *testing.B, k *harness.Kafka, c contender) {
 func measureDead(b *testing.B, k *harness.Kafka) {
 	urls := map[string]string{}
 	for _, c := range contenders() {
-		_, urls[c.name] = c.start(b, k)
+		_, url := c.start(b, k)
+		urls[c.name] = url
 	}
 	k.Kill(3)
-	b.ReportMetric(0, "ns/op")
+
+	hideTimePerOp(b)
 	for _, c := range contenders() {
 		c.reportOutage(b, c.name+"-", urls[c.name])
 	}
 }
 
-// verify keeps speed from being bought with missing or wrong series.
-func verify(b *testing.B, metrics harness.Metrics) {
+// verifyRealMetrics keeps speed from being bought with missing or wrong series.
+func verifyRealMetrics(b *testing.B, metrics harness.Metrics) {
 	var expected []string
 	for partition := range partitionsOfTopic {
 		for topic := range topics {
-			expected = append(expected, fmt.Sprintf(`kafka_topic_partition_current_offset{topic=%q,partition="%d"} %d`, topicName(topic), partition, records(topic, partition)))
+			labels := fmt.Sprintf(`{topic=%q,partition="%d"}`, topicName(topic), partition)
+			end := endOffset(topic, partition)
+			expected = append(expected, fmt.Sprintf("kafka_topic_partition_current_offset%s %d", labels, end))
 		}
+
 		for group := range groups {
-			labels := fmt.Sprintf(`{consumergroup=%q,topic=%q,partition="%d"} `, groupName(group), topicName(group%topics), partition)
-			expected = append(expected, fmt.Sprint("kafka_consumergroup_current_offset", labels, commit(group, partition)),
-				fmt.Sprint("kafka_consumergroup_lag", labels, int64(records(group%topics, partition))-commit(group, partition)))
+			topic := group % topics
+			const format = `{consumergroup=%q,topic=%q,partition="%d"}`
+			labels := fmt.Sprintf(format, groupName(group), topicName(topic), partition)
+			commit := committedOffset(group, partition)
+			lag := endOffset(topic, partition) - commit
+			expected = append(expected,
+				fmt.Sprintf("kafka_consumergroup_current_offset%s %d", labels, commit),
+				fmt.Sprintf("kafka_consumergroup_lag%s %d", labels, lag),
+			)
 		}
 	}
 	require.NoError(b, metrics.Check(expected...))
-	waits := slices.Collect(maps.Values(metrics.Matching("kafka_consumergroup_lag_seconds{")))
-	require.Len(b, waits, groups)
-	require.Greater(b, slices.Min(waits), (50 * time.Minute).Seconds())
+
+	lagSeconds := slices.Collect(maps.Values(metrics.Matching("kafka_consumergroup_lag_seconds{")))
+	require.Len(b, lagSeconds, groups)
+	require.Greater(b, slices.Min(lagSeconds), (50 * time.Minute).Seconds())
 }

@@ -14,26 +14,36 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/kafka-lookout/internal/simulator"
-	"example.com/kafka-lookout/internal/wait"
 	"example.com/kafka-lookout/test/harness"
 )
 
 // shape describes a simulated cluster. Unless it is busy, nearly every group is stalled.
 type shape struct {
-	name                                       string
-	brokers, topics, partitionsOfTopic, groups int
+	name              string
+	brokers           int
+	topics            int
+	partitionsOfTopic int
+	groups            int
 	// A group has one topic and one member unless these say more.
-	topicsOfGroup, members int
-	latency                time.Duration
-	// busy has transactions, and every log and commit moves between two polls.
+	topicsOfGroup int
+	members       int
+	latency       time.Duration
+	// A busy cluster has transactions, and every log and commit moves between two polls.
 	busy bool
 }
 
 func (s shape) build(b *testing.B) *harness.Simulated {
-	sim := harness.Simulate(b, simulator.Options{Brokers: s.brokers, Racks: []string{"a", "b", "c"}, Latency: s.latency, SessionTimeout: 9 * time.Second})
+	sim := harness.Simulate(b, simulator.Options{
+		Brokers:        s.brokers,
+		Racks:          []string{"a", "b", "c"},
+		Latency:        s.latency,
+		SessionTimeout: 9 * time.Second,
+	})
 	sim.CreateTopic("__consumer_offsets", simulator.Spread(50, 3, s.brokers, 0), nil)
+
 	for topic := range s.topics {
-		sim.CreateTopic(topicName(topic), simulator.Spread(s.partitionsOfTopic, 3, s.brokers, topic*s.partitionsOfTopic), map[string]string{"min.insync.replicas": "2"})
+		assignment := simulator.Spread(s.partitionsOfTopic, 3, s.brokers, topic*s.partitionsOfTopic)
+		sim.CreateTopic(topicName(topic), assignment, map[string]string{"min.insync.replicas": "2"})
 	}
 	for group := range s.groups {
 		var names []string
@@ -43,6 +53,7 @@ func (s shape) build(b *testing.B) *harness.Simulated {
 		sim.SetMembers(groupName(group), "classic", max(1, s.members), names...)
 	}
 	s.advance(sim, 1)
+
 	if s.busy {
 		sim.CreateTopic("__transaction_state", simulator.Spread(50, 3, s.brokers, 0), nil)
 		var traffic sync.WaitGroup
@@ -52,52 +63,75 @@ func (s shape) build(b *testing.B) *harness.Simulated {
 	return sim
 }
 
-func (s shape) topicsReadBy(group int) (topics []int) {
+func (s shape) topicsReadBy(group int) []int {
+	var numbers []int
 	for i := range max(1, s.topicsOfGroup) {
-		topics = append(topics, (group+i)%s.topics)
+		numbers = append(numbers, (group+i)%s.topics)
 	}
-	return topics
+	return numbers
 }
 
-// written is how many records a partition gets in each round.
-func written(topic, partition int) int { return 1000003 + 7919*topic + 104729*partition }
+// recordsPerRound gives offsets that are long and varied, as in production, so the page compresses no better.
+func recordsPerRound(topic, partition int) int {
+	return 1000003 + 7919*topic + 104729*partition
+}
 
-// behind is a group's lag on each of its partitions after a round.
-func behind(group int) int { return group % 13 }
+// The groups take the lags from 0 up to, but not including, distinctLags in turn.
+const distinctLags = 13
 
-// verify checks every lag, or on a busy cluster that it is there.
-func (s shape) verify(b *testing.B, page string) {
-	lags := 0
-	for line := range strings.Lines(page) {
-		if rest, found := strings.CutPrefix(line, `kafka_consumergroup_lag{consumergroup="service-group-`); found {
-			number, _, _ := strings.Cut(rest, `"`)
-			group, err := strconv.Atoi(number)
-			if lags++; err != nil || !s.busy && !strings.HasSuffix(line, fmt.Sprintln("}", behind(group))) {
-				b.Fatal("wrong lag:", line)
-			}
-		}
-	}
-	require.Equal(b, s.groups*max(1, s.topicsOfGroup)*s.partitionsOfTopic, lags)
+// lagOf is a group's lag on each of its partitions after a round.
+func lagOf(group int) int {
+	return group % distinctLags
 }
 
 // advance writes to every partition, and has each group commit a little short of the end.
 func (s shape) advance(sim *harness.Simulated, round int) {
 	for topic := range s.topics {
+		name := topicName(topic)
 		for partition := range s.partitionsOfTopic {
-			sim.Cluster.Produce(topicName(topic), int32(partition), written(topic, partition))
+			sim.Cluster.Produce(name, int32(partition), recordsPerRound(topic, partition))
 		}
 	}
+
 	for group := range s.groups {
 		for _, topic := range s.topicsReadBy(group) {
 			for partition := range s.partitionsOfTopic {
-				sim.Cluster.Commit(groupName(group), topicName(topic), int32(partition), int64(round*written(topic, partition)-behind(group)))
+				end := round * recordsPerRound(topic, partition)
+				sim.Cluster.Commit(groupName(group), topicName(topic), int32(partition), int64(end-lagOf(group)))
 			}
 		}
 	}
 }
 
 func (s shape) keepAdvancing(ctx context.Context, sim *harness.Simulated) {
-	for round := 2; wait.For(ctx, quickCycle/2); round++ {
-		s.advance(sim, round)
+	for round := 2; ; round++ {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(quickCycle / 2):
+			s.advance(sim, round)
+		}
 	}
+}
+
+// verify checks every lag, or on a busy cluster that it is there.
+func (s shape) verify(b *testing.B, page string) {
+	lags := 0
+	for line := range strings.Lines(page) {
+		rest, found := strings.CutPrefix(line, `kafka_consumergroup_lag{consumergroup="service-group-`)
+		if !found {
+			continue
+		}
+		lags++
+
+		number, _, _ := strings.Cut(rest, `"`)
+		group, err := strconv.Atoi(number)
+		if err != nil {
+			b.Fatal("unknown group:", line)
+		}
+		if !s.busy && !strings.HasSuffix(line, fmt.Sprintf("} %d\n", lagOf(group))) {
+			b.Fatal("wrong lag:", line)
+		}
+	}
+	require.Equal(b, s.groups*max(1, s.topicsOfGroup)*s.partitionsOfTopic, lags)
 }
