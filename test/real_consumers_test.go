@@ -37,77 +37,132 @@ func TestRealConsumers(t *testing.T) {
 	k := harness.StartKafka(t, harness.KafkaOptions{Brokers: 1, Settings: oneBroker})
 	playConsumerCases(t, k, map[string]func(consumerCase, *testing.T){"short-retention": consumerCase.shortRetention})
 
-	daemon := harness.StartDaemon(t, k.Bootstrap(), "LOOKOUT_METADATA_INTERVAL=500ms", "LOOKOUT_OFFSETS_INTERVAL=200ms", harness.HastenedRules(t, 120))
+	daemon := harness.StartDaemon(t, k.Bootstrap(),
+		"LOOKOUT_METADATA_INTERVAL=500ms",
+		"LOOKOUT_OFFSETS_INTERVAL=200ms",
+		"KAFKA_LOOKOUT_TEST_HASTE=75",
+		harness.HastenedRules(t, 120),
+	)
+
 	var wg sync.WaitGroup
-	for _, kind := range []string{cluster.ClassicGroup, cluster.ConsumerGroup, cluster.ShareGroup, cluster.StreamsGroup} {
-		wg.Go(func() { t.Run(kind, func(t *testing.T) { requireGroupAsToolsShowIt(t, k, daemon, kind) }) })
+	kinds := []string{cluster.ClassicGroup, cluster.ConsumerGroup, cluster.ShareGroup, cluster.StreamsGroup}
+	for _, kind := range kinds {
+		wg.Go(func() {
+			t.Run(kind, func(t *testing.T) { requireGroupAsToolsShowIt(t, k, daemon, kind) })
+		})
 	}
 	wg.Wait()
+
 	t.Run("rebalancing", func(t *testing.T) { requireOnlyLastingRebalancesAlert(t, k, daemon) })
 	t.Run("connect", func(t *testing.T) { requireConnectWorkersAreHarmless(t, k, daemon) })
 	requireLintFree(t, daemon)
 }
 
+func realConsumerCase(k *harness.Kafka, daemon *harness.Daemon, name string) consumerCase {
+	return consumerCase{scene: scene{Stage: k, daemon: daemon}, name: name}
+}
+
 func (c consumerCase) shortRetention(t *testing.T) {
 	c.create(t, map[string]string{"retention.ms": "24000"})
 	c.Produce(c.name, 0, 40)
+
+	// The warning comes while every record is still there.
 	harness.Until(t, "it warns", func() bool { return c.alerted(t, "KafkaConsumerNearDataLoss") })
 	require.NoError(t, c.daemon.Scrape(t).Check(lagSum(c.name, c.name, 40), c.series("skipped_offsets_total")+" 0"))
+
 	c.daemon.Await(t, lagSum(c.name, c.name, 0), c.series("skipped_offsets_total")+" 40")
 }
 
+func requireGroupAsToolsShowIt(t *testing.T, k *harness.Kafka, daemon *harness.Daemon, kind string) {
+	c := realConsumerCase(k, daemon, "java-"+kind)
+	k.CreateTopic(c.name, [][]int32{{1}}, nil)
+	member := startJavaMember(t, k, kind, c.name)
+	defer member.Kill()
+
+	k.Produce(c.name, 0, 10)
+	daemon.Await(t, fmt.Sprintf(`kafka_topic_partition_current_offset{topic=%q,partition="0"} 10`, c.name))
+	c.pass(t, 2)
+	daemon.Await(t, lagSum(c.name, c.name, 0))
+
+	// A frozen member stays in the group until its session times out, so its lag holds still.
+	member.Signal(syscall.SIGSTOP)
+	k.Produce(c.name, 0, 7)
+
+	tool, lagHeading := groupToolFor(kind)
+	offsetsTable := harness.MustRun(t, k.Tool(tool, "--describe", "--group", c.name))
+	membersTable := harness.MustRun(t, k.Tool(tool, "--describe", "--members", "--group", c.name))
+	lag := column(offsetsTable, c.name, lagHeading)
+	members := column(membersTable, c.name, "GROUP")
+	require.Equal(t, []string{"7"}, lag)
+	require.Len(t, members, 1)
+
+	const info = `kafka_consumergroup_info{consumergroup=%q,type=%q,state="Stable",coordinator="1"} 1`
+	daemon.Await(t,
+		c.series("lag_sum")+" "+lag[0],
+		fmt.Sprintf("kafka_consumergroup_members{consumergroup=%q} %d", c.name, len(members)),
+		fmt.Sprintf(info, c.name, kind),
+	)
+}
+
+// startJavaMember has Kafka's own client join a group, and read the topic of the same name.
+func startJavaMember(t *testing.T, k *harness.Kafka, kind, name string) *harness.Process {
+	switch kind {
+	case cluster.ShareGroup:
+		consumer := k.Tool("VerifiableShareConsumer",
+			"--group-id", name,
+			"--topic", name,
+			"--offset-reset-strategy", "earliest",
+			"--acknowledgement-mode", "sync",
+		)
+		return harness.Start(t, kind, consumer)
+	case cluster.StreamsGroup:
+		application := k.Release.Java(t, "", "testdata/Member.java", k.Bootstrap(), name, "streams", t.TempDir())
+		return harness.Start(t, kind, application)
+	default:
+		return k.Consume(name, kind, name)
+	}
+}
+
+// groupToolFor returns the tool that describes a type of group, and its heading for the lag.
+func groupToolFor(kind string) (class, lagHeading string) {
+	switch kind {
+	case cluster.ShareGroup:
+		return "consumer.group.ShareGroupCommand", "LAG"
+	case cluster.StreamsGroup:
+		return "streams.StreamsGroupCommand", "OFFSET-LAG"
+	default:
+		return "consumer.group.ConsumerGroupCommand", "LAG"
+	}
+}
+
 // column returns the values under a heading, from the rows that start with the group's name.
-func column(table, group, heading string) (values []string) {
-	at := -1
+func column(table, group, heading string) []string {
+	var headings, values []string
 	for line := range strings.Lines(table) {
-		if fields := strings.Fields(line); slices.Contains(fields, heading) {
-			at = slices.Index(fields, heading)
-		} else if at >= 0 && len(fields) > at && fields[0] == group {
-			values = append(values, fields[at])
+		fields := strings.Fields(line)
+		if slices.Contains(fields, heading) {
+			headings = fields
+			continue
+		}
+
+		index := slices.Index(headings, heading)
+		if index >= 0 && index < len(fields) && fields[0] == group {
+			values = append(values, fields[index])
 		}
 	}
 	return values
 }
 
-func requireGroupAsToolsShowIt(t *testing.T, k *harness.Kafka, daemon *harness.Daemon, kind string) {
-	c := consumerCase{scene{k, daemon}, "java-" + kind}
-	k.CreateTopic(c.name, [][]int32{{1}}, nil)
-	var member *harness.Process
-	tool := "consumer.group.ConsumerGroupCommand"
-	switch kind {
-	case cluster.ShareGroup:
-		tool = "consumer.group.ShareGroupCommand"
-		member = harness.Start(t, kind, k.Tool("VerifiableShareConsumer", "--group-id", c.name, "--topic", c.name, "--offset-reset-strategy", "earliest", "--acknowledgement-mode", "sync"))
-	case cluster.StreamsGroup:
-		tool = "streams.StreamsGroupCommand"
-		member = harness.Start(t, kind, k.Release.Java(t, "", "testdata/Member.java", k.Bootstrap(), c.name, "streams", t.TempDir()))
-	default:
-		member = k.Consume(c.name, kind, c.name)
-	}
-	defer member.Kill()
-	k.Produce(c.name, 0, 10)
-	daemon.Await(t, fmt.Sprintf(`kafka_topic_partition_current_offset{topic=%q,partition="0"} 10`, c.name))
-	c.pass(t, 2)
-	daemon.Await(t, lagSum(c.name, c.name, 0))
-	// Frozen, it stays a member for its session, while its lag holds still.
-	member.Signal(syscall.SIGSTOP)
-	k.Produce(c.name, 0, 7)
-
-	lag := column(harness.MustRun(t, k.Tool(tool, "--describe", "--group", c.name)), c.name, map[bool]string{true: "OFFSET-LAG", false: "LAG"}[kind == cluster.StreamsGroup])
-	members := column(harness.MustRun(t, k.Tool(tool, "--describe", "--members", "--group", c.name)), c.name, "GROUP")
-	require.Equal(t, []string{"7"}, lag)
-	require.Len(t, members, 1)
-	daemon.Await(t, c.series("lag_sum")+" "+lag[0], fmt.Sprintf("kafka_consumergroup_members{consumergroup=%q} %d", c.name, len(members)),
-		fmt.Sprintf(`kafka_consumergroup_info{consumergroup=%q,type=%q,state="Stable",coordinator="1"} 1`, c.name, kind))
-}
-
 func requireOnlyLastingRebalancesAlert(t *testing.T, k *harness.Kafka, daemon *harness.Daemon) {
-	slow, deployed := consumerCase{scene{k, daemon}, "slow"}, consumerCase{scene{k, daemon}, "deployed"}
+	slow := realConsumerCase(k, daemon, "slow")
+	deployed := realConsumerCase(k, daemon, "deployed")
 	slow.create(t, nil)
 	deployed.create(t, nil)
+
 	leave, _ := k.Join(deployed.name, cluster.ClassicGroup, deployed.name)
 	defer leave()
 	harness.Start(t, "the slow member", k.Release.Java(t, "", "testdata/Member.java", k.Bootstrap(), slow.name, "slow"))
+
 	harness.Until(t, "the slow group alerts", func() bool {
 		require.False(t, deployed.alerted(t, "KafkaConsumerRebalancing"))
 		return slow.alerted(t, "KafkaConsumerRebalancing")
@@ -116,24 +171,48 @@ func requireOnlyLastingRebalancesAlert(t *testing.T, k *harness.Kafka, daemon *h
 
 // Connect's workers use the group protocol with assignments in a format of their own.
 func requireConnectWorkersAreHarmless(t *testing.T, k *harness.Kafka, daemon *harness.Daemon) {
+	joinAsConnectWorker(k, "connect")
+
+	const labels = `{consumergroup="connect",type="classic",state="Stable",coordinator="1"}`
+	metrics := daemon.Await(t, "kafka_consumergroup_info"+labels+" 1")
+	assert.NoError(t, metrics.Check(
+		`kafka_consumergroup_members{consumergroup="connect"} 1`,
+		`kafka_lookout_poll_success{source="offsets"} 1`,
+	))
+}
+
+func joinAsConnectWorker(k *harness.Kafka, group string) {
 	join := &kmsg.JoinGroupRequest{
-		Group: "connect", ProtocolType: "connect", SessionTimeoutMillis: 60000, RebalanceTimeoutMillis: 1000,
-		Protocols: []kmsg.JoinGroupRequestProtocol{{Name: "sessioned", Metadata: []byte{0, 2, 0xff}}},
+		Group:                  group,
+		ProtocolType:           "connect",
+		SessionTimeoutMillis:   60000,
+		RebalanceTimeoutMillis: 1000,
+		Protocols:              []kmsg.JoinGroupRequestProtocol{{Name: "sessioned", Metadata: []byte{0, 2, 0xff}}},
 	}
 	k.Try(func(ctx context.Context) error {
 		joined, err := join.RequestWith(ctx, k.Client)
 		if err != nil {
 			return err
 		}
-		if join.MemberID = joined.MemberID; joined.ErrorCode != 0 {
+		// The first attempt is refused with the member ID that the next must carry.
+		join.MemberID = joined.MemberID
+		if joined.ErrorCode != 0 {
 			return fmt.Errorf("error %d", joined.ErrorCode)
 		}
-		_, err = (&kmsg.SyncGroupRequest{
-			Group: join.Group, Generation: joined.Generation, MemberID: joined.MemberID, ProtocolType: joined.ProtocolType, Protocol: joined.Protocol,
-			GroupAssignment: []kmsg.SyncGroupRequestGroupAssignment{{MemberID: joined.MemberID, MemberAssignment: []byte("\x00\x02\x7f\xff\xff\xffnot a consumer's")}},
-		}).RequestWith(ctx, k.Client)
+
+		assignment := kmsg.SyncGroupRequestGroupAssignment{
+			MemberID:         joined.MemberID,
+			MemberAssignment: []byte("\x00\x02\x7f\xff\xff\xffnot a consumer's"),
+		}
+		syncGroup := &kmsg.SyncGroupRequest{
+			Group:           group,
+			Generation:      joined.Generation,
+			MemberID:        joined.MemberID,
+			ProtocolType:    joined.ProtocolType,
+			Protocol:        joined.Protocol,
+			GroupAssignment: []kmsg.SyncGroupRequestGroupAssignment{assignment},
+		}
+		_, err = syncGroup.RequestWith(ctx, k.Client)
 		return err
 	})
-	metrics := daemon.Await(t, `kafka_consumergroup_info{consumergroup="connect",type="classic",state="Stable",coordinator="1"} 1`)
-	assert.NoError(t, metrics.Check(`kafka_consumergroup_members{consumergroup="connect"} 1`, `kafka_lookout_poll_success{source="offsets"} 1`))
 }

@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -17,41 +19,58 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/risk"
 	"example.com/kafka-lookout/test/harness"
 )
 
 const (
-	lossLayouts, lossBrokers           = 24, 5
-	partitionsInLayout, groupsOfLayout = 4, 3
+	lossBrokers = 5
+	// Each layout is a topic with random replicas and a random min ISR.
+	lossLayouts         = 24
+	partitionsPerLayout = 4
+	groupsPerLayout     = 3
 )
 
 // The truth is found without the daemon's logic: by writing to every partition
 // and committing for every group, before and after the kill.
 func TestRealLossPrediction(t *testing.T) {
-	k := harness.StartKafka(t, harness.KafkaOptions{Brokers: lossBrokers, Racks: []string{"a", "b", "c"}, Settings: "offsets.commit.timeout.ms=1500"})
-	reads := createRandomLayouts(k)
-
-	// Broker 5 goes first, so it is already down for the rest. Then rack a (1 and 4).
-	before := observeHarm(t, k, reads)
+	k := harness.StartKafka(t, harness.KafkaOptions{
+		Brokers:  lossBrokers,
+		Racks:    []string{"a", "b", "c"},
+		Settings: "offsets.commit.timeout.ms=1500",
+	})
+	readers := createRandomLayouts(k)
+	before := observeImpact(t, k, readers)
 	require.Empty(t, before)
-	for _, round := range []struct {
+
+	// No broker comes back, so each round after the first starts from a cluster that is already degraded.
+	rounds := []struct {
 		flags []string
 		lost  []int32
 	}{
-		{[]string{"--without-broker", "5"}, []int32{5}},
-		{[]string{"--without-broker", "2"}, []int32{2}},
-		{[]string{"--without-rack", "a"}, []int32{1, 4}},
-	} {
-		predicted := predictHarm(t, k, round.flags)
+		{flags: []string{"--without-broker", "5"}, lost: []int32{5}},
+		{flags: []string{"--without-broker", "2"}, lost: []int32{2}},
+		{flags: []string{"--without-rack", "a"}, lost: []int32{1, 4}},
+	}
+	for _, round := range rounds {
+		predicted := predictImpact(t, k, round.flags)
+
 		for _, id := range round.lost {
 			k.Kill(id)
 		}
 		for _, id := range round.lost {
 			k.AwaitFenced(id)
 		}
-		after := observeHarm(t, k, reads)
-		caused := slices.DeleteFunc(slices.Clone(after), func(harm string) bool { return slices.Contains(before, harm) })
+
+		after := observeImpact(t, k, readers)
+		var caused []string
+		for _, impact := range after {
+			if !slices.Contains(before, impact) {
+				caused = append(caused, impact)
+			}
+		}
+
 		t.Logf("%s: %d partitions and groups predicted, %d hit", round.flags, len(predicted), len(caused))
 		require.NotEmpty(t, caused)
 		assert.ElementsMatch(t, caused, predicted, round.flags)
@@ -59,140 +78,213 @@ func TestRealLossPrediction(t *testing.T) {
 	}
 }
 
-type readPartition struct {
+// partitionReader is a group that reads one partition.
+type partitionReader struct {
+	group     string
 	topic     string
 	partition int32
 }
 
-func createRandomLayouts(k *harness.Kafka) map[string]readPartition {
-	assign := func(random *rand.Rand, partitions int) (assignment [][]int32) {
-		replicas := 1 + random.IntN(4)
-		for range partitions {
-			var list []int32
-			for _, i := range random.Perm(lossBrokers)[:replicas] {
-				list = append(list, int32(i+1))
-			}
-			assignment = append(assignment, list)
-		}
-		return assignment
-	}
-	reads := map[string]readPartition{}
+func createRandomLayouts(k *harness.Kafka) []partitionReader {
 	var topics []kmsg.CreateTopicsRequestTopic
+	var readers []partitionReader
 	for seed := range lossLayouts {
-		random, name := rand.New(rand.NewPCG(uint64(seed), 0)), fmt.Sprint("layout-", seed)
-		topics = append(topics, harness.NewTopic(name, assign(random, partitionsInLayout), map[string]string{"min.insync.replicas": fmt.Sprint(1 + random.IntN(3))}))
-		for g := range groupsOfLayout {
-			reads[fmt.Sprint(name, "-group-", g)] = readPartition{name, random.Int32N(partitionsInLayout)}
+		random := rand.New(rand.NewPCG(uint64(seed), 0))
+		name := fmt.Sprint("layout-", seed)
+		assignment := randomAssignment(random)
+		settings := map[string]string{"min.insync.replicas": strconv.Itoa(1 + random.IntN(3))}
+		topics = append(topics, harness.NewTopic(name, assignment, settings))
+
+		for i := range groupsPerLayout {
+			readers = append(readers, partitionReader{
+				group:     fmt.Sprint(name, "-group-", i),
+				topic:     name,
+				partition: random.Int32N(partitionsPerLayout),
+			})
 		}
 	}
-	var offsets [][]int32
-	for partition := range int32(50) {
-		first, step := partition%lossBrokers, 1+partition/lossBrokers%2
-		offsets = append(offsets, []int32{first + 1, (first+step)%lossBrokers + 1, (first+2*step)%lossBrokers + 1})
-	}
-	k.CreateTopic("__consumer_offsets", offsets, map[string]string{"cleanup.policy": "compact", "min.insync.replicas": "2"})
+
+	offsetsSettings := map[string]string{"cleanup.policy": "compact", "min.insync.replicas": "2"}
+	k.CreateTopic(cluster.OffsetsTopic, variedOffsetsAssignment(), offsetsSettings)
 	k.CreateTopics(topics...)
-	for group, read := range reads {
-		k.Commit(group, read.topic, read.partition, 0)
+	for _, reader := range readers {
+		k.Commit(reader.group, reader.topic, reader.partition, 0)
 	}
-	return reads
+	return readers
 }
 
-func predictHarm(t *testing.T, k *harness.Kafka, flags []string) (harms []string) {
-	var report struct {
+func randomAssignment(random *rand.Rand) [][]int32 {
+	replicas := 1 + random.IntN(4)
+	assignment := make([][]int32, partitionsPerLayout)
+	for partition := range assignment {
+		for _, i := range random.Perm(lossBrokers)[:replicas] {
+			assignment[partition] = append(assignment[partition], int32(i+1))
+		}
+	}
+	return assignment
+}
+
+// variedOffsetsAssignment puts three replicas on neighbouring brokers for five partitions, then on every second
+// broker for the next five, and so on. That way every pair of brokers shares some partition.
+func variedOffsetsAssignment() [][]int32 {
+	assignment := make([][]int32, 50)
+	for partition := range assignment {
+		round := partition / lossBrokers
+		step := 1 + round%2
+		for replica := range 3 {
+			id := (partition+replica*step)%lossBrokers + 1
+			assignment[partition] = append(assignment[partition], int32(id))
+		}
+	}
+	return assignment
+}
+
+// partitionImpact is how both the prediction and the observation describe a partition in trouble.
+func partitionImpact(topic string, partition int32, state string) string {
+	return fmt.Sprintf("%s/%d %s", topic, partition, state)
+}
+
+// predictImpact asks the check command what a loss would break.
+func predictImpact(t *testing.T, k *harness.Kafka, flags []string) []string {
+	var prediction struct {
 		Topics       []risk.TopicImpact
 		HaltedGroups []string `json:"halted_groups"`
 		Unknown      []string
 	}
+	args := append([]string{"check", "--bootstrap-server", k.Bootstrap(), "--output", "json"}, flags...)
 	harness.Retry(t, func() error {
-		result := harness.Run(t, harness.Command(nil, append([]string{"check", "--bootstrap-server", k.Bootstrap(), "--output", "json"}, flags...)...))
-		require.NoError(t, json.Unmarshal([]byte(result.Stdout), &report), result.Stderr)
-		// End offsets play no part in a prediction, and a leader elected under min ISR withholds them.
-		if slices.ContainsFunc(report.Unknown, func(doubt string) bool { return !strings.HasPrefix(doubt, "offsets: no offsets for") }) {
-			return fmt.Errorf("could not tell: %s", report.Unknown)
+		result := harness.Run(t, harness.Command(nil, args...))
+		require.NoError(t, json.Unmarshal([]byte(result.Stdout), &prediction), result.Stderr)
+
+		for _, unknown := range prediction.Unknown {
+			// End offsets play no part in a prediction, and a leader elected under min ISR withholds them.
+			if !strings.HasPrefix(unknown, "offsets: no offsets for") {
+				return fmt.Errorf("could not tell: %s", prediction.Unknown)
+			}
 		}
 		return nil
 	})
-	for _, topic := range report.Topics {
+
+	var impacts []string
+	for _, topic := range prediction.Topics {
 		for _, partition := range topic.Offline {
-			harms = append(harms, fmt.Sprint(topic.Topic, "/", partition, " offline"))
+			impacts = append(impacts, partitionImpact(topic.Topic, partition, "offline"))
+		}
+
+		// Clients may not write to the offsets topic. Its halted groups show the impact instead.
+		if topic.Topic == cluster.OffsetsTopic {
+			continue
 		}
 		for _, partition := range topic.Unwritable {
-			if topic.Topic != "__consumer_offsets" { // Clients may not write to it. Its groups show the harm.
-				harms = append(harms, fmt.Sprint(topic.Topic, "/", partition, " unwritable"))
-			}
+			impacts = append(impacts, partitionImpact(topic.Topic, partition, "unwritable"))
 		}
 	}
-	for _, group := range report.HaltedGroups {
-		harms = append(harms, group+" halted")
+	for _, group := range prediction.HaltedGroups {
+		impacts = append(impacts, group+" halted")
 	}
-	return harms
+	return impacts
 }
 
-func observeHarm(t *testing.T, k *harness.Kafka, reads map[string]readPartition) (harms []string) {
+// observeImpact finds out what is broken by trying it.
+func observeImpact(t *testing.T, k *harness.Kafka, readers []partitionReader) []string {
 	metadata := k.AwaitMetadata("it answers", func(*kmsg.MetadataResponse) bool { return true })
+
+	var impacts []string
 	for _, topic := range metadata.Topics {
 		for _, p := range topic.Partitions {
-			if name := fmt.Sprint(*topic.Topic, "/", p.Partition); p.Leader < 0 {
-				harms = append(harms, name+" offline")
-			} else if !topic.IsInternal && !acceptsWrites(k, topic, p) {
-				harms = append(harms, name+" unwritable")
+			if p.Leader < 0 {
+				impacts = append(impacts, partitionImpact(*topic.Topic, p.Partition, "offline"))
+				continue
+			}
+			if topic.IsInternal {
+				continue
+			}
+
+			accepted := tryToWrite(k, topic, p)
+			if !accepted {
+				impacts = append(impacts, partitionImpact(*topic.Topic, p.Partition, "unwritable"))
 			}
 		}
 	}
-	halted := make(chan string)
-	for group, read := range reads {
-		unreadable := slices.Contains(harms, fmt.Sprint(read.topic, "/", read.partition, " offline"))
-		go func() {
-			if unreadable || !acceptsCommits(t, k, metadata, group, read) {
-				halted <- group + " halted"
-			} else {
-				halted <- ""
-			}
-		}()
+
+	// A commit that fails may take until its time-out, so the groups are tried side by side.
+	canWork := make([]bool, len(readers))
+	var wg sync.WaitGroup
+	for i, reader := range readers {
+		if slices.Contains(impacts, partitionImpact(reader.topic, reader.partition, "offline")) {
+			continue
+		}
+		wg.Go(func() { canWork[i] = tryToCommit(t, k, metadata, reader) })
 	}
-	for range reads {
-		if harm := <-halted; harm != "" {
-			harms = append(harms, harm)
+	wg.Wait()
+
+	for i, reader := range readers {
+		if !canWork[i] {
+			impacts = append(impacts, reader.group+" halted")
 		}
 	}
-	return harms
+	return impacts
 }
 
-func acceptsWrites(k *harness.Kafka, topic kmsg.MetadataResponseTopic, p kmsg.MetadataResponseTopicPartition) (accepted bool) {
+// tryToWrite reports whether a partition's leader accepts a record with acks=all.
+func tryToWrite(k *harness.Kafka, topic kmsg.MetadataResponseTopic, p kmsg.MetadataResponseTopicPartition) bool {
+	accepted := false
 	k.Try(func(ctx context.Context) error {
-		request := &kmsg.ProduceRequest{Acks: -1, TimeoutMillis: 5000, Topics: []kmsg.ProduceRequestTopic{{
-			Topic: *topic.Topic, TopicID: topic.TopicID, Partitions: []kmsg.ProduceRequestTopicPartition{{Partition: p.Partition, Records: harness.OneRecord()}},
-		}}}
+		request := &kmsg.ProduceRequest{
+			Acks:          -1,
+			TimeoutMillis: 5000,
+			Topics: []kmsg.ProduceRequestTopic{{
+				Topic:      *topic.Topic,
+				TopicID:    topic.TopicID,
+				Partitions: []kmsg.ProduceRequestTopicPartition{{Partition: p.Partition, Records: harness.OneRecord()}},
+			}},
+		}
 		reply, err := request.RequestWith(ctx, k.Client.Broker(int(p.Leader)))
 		if err != nil {
 			return err
 		}
+
 		err = kerr.ErrorForCode(reply.Topics[0].Partitions[0].ErrorCode)
-		if accepted = err == nil; errors.Is(err, kerr.NotEnoughReplicas) {
+		if errors.Is(err, kerr.NotEnoughReplicas) {
 			return nil
 		}
+		accepted = err == nil
 		return err
 	})
 	return accepted
 }
 
-// acceptsCommits offers a commit to every live broker, as any might be the coordinator.
-func acceptsCommits(t *testing.T, k *harness.Kafka, metadata *kmsg.MetadataResponse, group string, read readPartition) (accepted bool) {
-	topic := metadata.Topics[slices.IndexFunc(metadata.Topics, func(topic kmsg.MetadataResponseTopic) bool { return *topic.Topic == read.topic })]
+// tryToCommit offers a commit to every live broker, as any might be the coordinator, and reports whether one took it.
+func tryToCommit(t *testing.T, k *harness.Kafka, metadata *kmsg.MetadataResponse, reader partitionReader) bool {
+	index := slices.IndexFunc(metadata.Topics, func(topic kmsg.MetadataResponseTopic) bool {
+		return *topic.Topic == reader.topic
+	})
+	commit := kmsg.OffsetCommitRequestTopic{
+		Topic:      reader.topic,
+		TopicID:    metadata.Topics[index].TopicID,
+		Partitions: []kmsg.OffsetCommitRequestTopicPartition{{Partition: reader.partition, LeaderEpoch: -1}},
+	}
 	client := k.NewClient(t) // A refused commit holds up its connection.
+
+	accepted := false
 	for _, broker := range metadata.Brokers {
 		k.Try(func(ctx context.Context) error {
-			request := &kmsg.OffsetCommitRequest{Group: group, Generation: -1, Topics: []kmsg.OffsetCommitRequestTopic{{
-				Topic: read.topic, TopicID: topic.TopicID, Partitions: []kmsg.OffsetCommitRequestTopicPartition{{Partition: read.partition, LeaderEpoch: -1}},
-			}}}
+			request := &kmsg.OffsetCommitRequest{
+				Group:      reader.group,
+				Generation: -1,
+				Topics:     []kmsg.OffsetCommitRequestTopic{commit},
+			}
 			reply, err := request.RequestWith(ctx, client.SeedBrokers()[broker.NodeID-1])
 			if err != nil {
 				return err
 			}
+
 			err = kerr.ErrorForCode(reply.Topics[0].Partitions[0].ErrorCode)
-			if accepted = accepted || err == nil; errors.Is(err, kerr.NotCoordinator) || errors.Is(err, kerr.CoordinatorNotAvailable) {
+			if errors.Is(err, kerr.NotCoordinator) || errors.Is(err, kerr.CoordinatorNotAvailable) {
 				return nil
+			}
+			if err == nil {
+				accepted = true
 			}
 			return err
 		})

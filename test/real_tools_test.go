@@ -14,12 +14,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/kafka-lookout/internal/cluster"
-	"example.com/kafka-lookout/internal/simulator"
 	"example.com/kafka-lookout/test/harness"
 )
 
 func TestRealPromtool(t *testing.T) {
-	assert.Contains(t, harness.MustRun(t, exec.Command("promtool", "test", "rules", harness.Path("alerts/rules_test.yml"))), "SUCCESS")
+	output := harness.MustRun(t, exec.Command("promtool", "test", "rules", harness.Path("alerts/rules_test.yml")))
+	assert.Contains(t, output, "SUCCESS")
+
 	harness.MustRun(t, exec.Command("promtool", "check", "config", harness.Path("deploy/prometheus.yml")))
 	harness.MustRun(t, exec.Command("amtool", "check-config", harness.Path("deploy/alertmanager.yml")))
 }
@@ -28,53 +29,74 @@ func TestRealPromtool(t *testing.T) {
 func requireLintFree(t *testing.T, daemon *harness.Daemon) {
 	lint := exec.Command("promtool", "check", "metrics")
 	lint.Stdin = strings.NewReader(daemon.Get(t, "/metrics"))
-	for line := range strings.Lines(harness.Run(t, lint).Stderr) {
+	objections := harness.Run(t, lint).Stderr
+
+	for line := range strings.Lines(objections) {
 		assert.Regexp(t, `^kafka_consumergroup_(lag|current_offset)_sum `, line)
 	}
 }
 
-var describedPartition = regexp.MustCompile(`Topic: (\S+)\s+Partition: (\d+)\s+Leader: (\S+)\s+Replicas: (\S+)\s+Isr: ([\d,]*)`)
-
 // requireSameAsKafkasTools compares every partition's ISR, and every commit's lag.
 func requireSameAsKafkasTools(t *testing.T, k *harness.Kafka, daemon *harness.Daemon) {
-	var isr, lag []string
-	count := func(list string) int { return len(strings.FieldsFunc(list, func(r rune) bool { return r == ',' })) }
-	for _, p := range describedPartition.FindAllStringSubmatch(harness.MustRun(t, k.Tool("TopicCommand", "--describe")), -1) {
-		if p[1] == cluster.ProbeName {
-			continue
-		}
-		labels := fmt.Sprintf("{topic=%q,partition=%q} ", p[1], p[2])
-		isr = append(isr, fmt.Sprint("kafka_topic_partition_in_sync_replica", labels, count(p[5])), fmt.Sprint("kafka_topic_partition_replicas", labels, count(p[4])))
-	}
-	for line := range strings.Lines(harness.MustRun(t, k.Tool("consumer.group.ConsumerGroupCommand", "--describe", "--all-groups"))) {
-		if f := strings.Fields(line); len(f) == 9 && f[0] != "GROUP" && f[3] != "-" && f[1] != cluster.ProbeName {
-			labels := fmt.Sprintf("{consumergroup=%q,topic=%q,partition=%q} ", f[0], f[1], f[2])
-			lag = append(lag, "kafka_consumergroup_current_offset"+labels+f[3], "kafka_consumergroup_lag"+labels+f[5])
-		}
-	}
-	require.NotEmpty(t, isr)
-	require.NotEmpty(t, lag)
-	metrics := daemon.Await(t, slices.Concat(isr, lag)...)
-	assert.Len(t, metrics.Matching("kafka_topic_partition_replicas"), len(isr)/2)
-	assert.Len(t, metrics.Matching("kafka_consumergroup_lag{"), len(lag)/2)
+	replicas, inSync := samplesFromTopicsTool(t, k)
+	commits, lags := samplesFromGroupsTool(t, k)
+	require.NotEmpty(t, replicas)
+	require.NotEmpty(t, lags)
+
+	metrics := daemon.Await(t, slices.Concat(replicas, inSync, commits, lags)...)
+	assert.Len(t, metrics.Matching("kafka_topic_partition_replicas"), len(replicas))
+	assert.Len(t, metrics.Matching("kafka_consumergroup_lag{"), len(lags))
 }
 
-func TestRealAlertmanagerSeesNoRestart(t *testing.T) {
-	sim := harness.Simulate(t, simulator.Options{Brokers: 3})
-	sim.CreateTopic("fragile", [][]int32{{3}}, nil)
-	alertmanager := harness.StartAlertmanager(t, 60)
-	push := "LOOKOUT_ALERTMANAGER_URLS=http://" + alertmanager.Address
-	sim.Kill(3)
-	first := hastyDaemon(t, sim.Bootstrap(), push)
-	alertmanager.Await(t, "pager", "firing", "KafkaBrokerDown")
-	alertmanager.Await(t, "tickets", "firing", "KafkaISRShrunk")
-	active, pages := alertmanager.Active(t), len(alertmanager.Notifications("pager"))
-	require.Zero(t, first.Stop(t))
+var describedPartition = regexp.MustCompile(
+	`Topic: (\S+)\s+Partition: (\d+)\s+Leader: \S+\s+Replicas: (\S+)\s+Isr: ([\d,]*)`,
+)
 
-	// With the shipped rules, this one could not fire for ten minutes by itself.
-	second := harness.StartDaemon(t, sim.Bootstrap(), harness.Quick(push)...)
-	second.AwaitFiring(t, "KafkaBrokerDown", "KafkaISRShrunk")
-	second.Await(t, fmt.Sprintf(`kafka_lookout_alertmanager_push_success{alertmanager="http://%s"} 1`, alertmanager.Address))
-	second.Watch(t, "offsets", 6, func(harness.Metrics) { require.Equal(t, active, alertmanager.Active(t)) })
-	assert.Len(t, alertmanager.Notifications("pager"), pages)
+// samplesFromTopicsTool turns what kafka-topics.sh prints into the samples that the daemon should export.
+func samplesFromTopicsTool(t *testing.T, k *harness.Kafka) (replicas, inSync []string) {
+	output := harness.MustRun(t, k.Tool("TopicCommand", "--describe"))
+	for _, match := range describedPartition.FindAllStringSubmatch(output, -1) {
+		topic := match[1]
+		partition := match[2]
+		replicaCount := countBrokerIDs(match[3])
+		isrCount := countBrokerIDs(match[4])
+		if topic == cluster.ProbeName {
+			continue
+		}
+
+		labels := fmt.Sprintf("{topic=%q,partition=%q}", topic, partition)
+		replicas = append(replicas, fmt.Sprintf("kafka_topic_partition_replicas%s %d", labels, replicaCount))
+		inSync = append(inSync, fmt.Sprintf("kafka_topic_partition_in_sync_replica%s %d", labels, isrCount))
+	}
+	return replicas, inSync
+}
+
+func countBrokerIDs(commaSeparated string) int {
+	return len(strings.FieldsFunc(commaSeparated, func(r rune) bool { return r == ',' }))
+}
+
+// samplesFromGroupsTool turns what kafka-consumer-groups.sh prints into the samples that the daemon should export.
+func samplesFromGroupsTool(t *testing.T, k *harness.Kafka) (commits, lags []string) {
+	const columns = 9
+	output := harness.MustRun(t, k.Tool("consumer.group.ConsumerGroupCommand", "--describe", "--all-groups"))
+	for line := range strings.Lines(output) {
+		fields := strings.Fields(line)
+		if len(fields) != columns || fields[0] == "GROUP" {
+			continue
+		}
+
+		group := fields[0]
+		topic := fields[1]
+		partition := fields[2]
+		commit := fields[3]
+		lag := fields[5]
+		if commit == "-" || topic == cluster.ProbeName {
+			continue
+		}
+
+		labels := fmt.Sprintf("{consumergroup=%q,topic=%q,partition=%q}", group, topic, partition)
+		commits = append(commits, fmt.Sprintf("kafka_consumergroup_current_offset%s %s", labels, commit))
+		lags = append(lags, fmt.Sprintf("kafka_consumergroup_lag%s %s", labels, lag))
+	}
+	return commits, lags
 }
