@@ -15,40 +15,71 @@ const rawCorrelationID = -1
 
 var errMalformedFrame = errors.New("malformed reply")
 
-// exchangeRaw sends a request that sarama lacks, at most at the given version.
-// It rests on sarama reading the socket only while it awaits a reply of its own.
-func exchangeRaw[Reply kmsg.Response](c *conn, request kmsg.Request) (reply Reply, err error) {
-	version, supported := c.maxVersions[kmsg.Key(request.Key())]
+// exchangeRaw sends a request that sarama lacks, at most at the request's version.
+// It relies on sarama reading the socket only while it awaits a reply of its own.
+func exchangeRaw[Reply kmsg.Response](c *conn, request kmsg.Request) (Reply, error) {
+	var none Reply
+
+	maxVersion, supported := c.maxVersions[kmsg.Key(request.Key())]
 	if !supported {
-		return reply, sarama.ErrUnsupportedVersion
+		return none, sarama.ErrUnsupportedVersion
 	}
-	request.SetVersion(min(version, request.GetVersion()))
-	if c.authenticated {
-		// sarama renews a session only before a request of its own.
+	request.SetVersion(min(maxVersion, request.GetVersion()))
+
+	if c.usesSASL {
+		// sarama renews a SASL session only before a request of its own, so send one.
 		if err := c.learnVersions(); err != nil {
-			return reply, err
+			return none, err
 		}
 	}
-	_ = c.socket.SetDeadline(time.Time{})
-	if _, err := c.socket.Write(kmsg.NewRequestFormatter(kmsg.FormatterClientID(clientID)).AppendRequest(nil, request, rawCorrelationID)); err != nil {
-		return reply, err
+
+	if err := c.writeRaw(request); err != nil {
+		return none, err
 	}
-	// All these APIs are flexible: their header ends with a count of tagged fields, of which there are none.
-	var header struct {
-		Size, CorrelationID int32
-		Tags                uint8
-	}
-	const afterSize = 5
-	if err := binary.Read(c.socket, binary.BigEndian, &header); err != nil {
-		return reply, err
-	}
-	if header.CorrelationID != rawCorrelationID || header.Tags != 0 || header.Size < afterSize || header.Size > sarama.MaxResponseSize {
-		return reply, errMalformedFrame
-	}
-	body, err := io.ReadAll(io.LimitReader(c.socket, int64(header.Size-afterSize)))
+	body, err := c.readRaw()
 	if err != nil {
-		return reply, err
+		return none, err
 	}
-	reply, _ = request.ResponseKind().(Reply)
-	return reply, reply.ReadFrom(body)
+
+	reply := request.ResponseKind().(Reply)
+	err = reply.ReadFrom(body)
+	return reply, err
+}
+
+func (c *conn) writeRaw(request kmsg.Request) error {
+	formatter := kmsg.NewRequestFormatter(kmsg.FormatterClientID(clientID))
+	frame := formatter.AppendRequest(nil, request, rawCorrelationID)
+
+	_ = c.socket.SetDeadline(time.Time{}) // Clear the deadline of the previous request.
+	_, err := c.socket.Write(frame)
+	return err
+}
+
+// flexibleHeader starts a reply in a flexible version, which is all that exchangeRaw is used for.
+type flexibleHeader struct {
+	// Size counts the bytes after it.
+	Size          int32
+	CorrelationID int32
+	// TaggedFields is a count. Kafka defines none for the header.
+	TaggedFields uint8
+}
+
+// readRaw returns the body of the next reply.
+func (c *conn) readRaw() ([]byte, error) {
+	const headerBytesAfterSize = 5
+
+	var header flexibleHeader
+	if err := binary.Read(c.socket, binary.BigEndian, &header); err != nil {
+		return nil, err
+	}
+	if header.CorrelationID != rawCorrelationID || header.TaggedFields != 0 {
+		return nil, errMalformedFrame
+	}
+	if header.Size < headerBytesAfterSize || header.Size > sarama.MaxResponseSize {
+		return nil, errMalformedFrame
+	}
+
+	// The buffer grows as bytes arrive, so a false size allocates nothing.
+	bodySize := int64(header.Size - headerBytesAfterSize)
+	return io.ReadAll(io.LimitReader(c.socket, bodySize))
 }
