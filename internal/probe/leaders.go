@@ -7,52 +7,64 @@ import (
 	"time"
 
 	"example.com/kafka-lookout/internal/cluster"
-	"example.com/kafka-lookout/internal/kafka"
 )
 
 const (
-	// All writers share a look-up that is this recent.
-	lookUpAge     = 100 * time.Millisecond
-	lookUpTimeout = 2 * time.Second
+	// All writers share metadata that is this recent.
+	metadataMaxAge  = 100 * time.Millisecond
+	metadataTimeout = 2 * time.Second
 )
 
 var errNoLeader = errors.New("the partition has no leader")
 
-// leaders follows the probe's topic as closely as a client does, which the daemon's polls do not.
-type leaders struct {
-	pool     *kafka.Pool
-	snapshot func() *cluster.Snapshot
+// leaderCache follows the leaders of the probe's topic as closely as a client
+// does. The daemon's polls are too far apart for that.
+type leaderCache struct {
+	kafka   Kafka
+	cluster Cluster
 
-	mu       sync.Mutex
-	topology *cluster.Topology
-	readAt   time.Time
+	mu sync.Mutex
+	// topology is nil until a broker has answered.
+	topology    *cluster.Topology
+	refreshedAt time.Time
 }
 
-// address returns where a partition's leader is. If no broker says, the last answer stands.
-func (l *leaders) address(ctx context.Context, partition int32) (string, error) {
+// address returns the address of a partition's leader.
+func (l *leaderCache) address(ctx context.Context, number int32) (string, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if time.Since(l.readAt) > lookUpAge {
-		ctx, cancel := context.WithTimeout(ctx, lookUpTimeout)
-		defer cancel()
-		if metadata, err := l.pool.TopicMetadata(ctx, anyBroker(l.snapshot()), cluster.ProbeName); err == nil {
-			l.topology = metadata.Topology
-		}
-		l.readAt = time.Now()
+
+	if time.Since(l.refreshedAt) > metadataMaxAge {
+		l.refresh(ctx)
+		l.refreshedAt = time.Now()
 	}
 	if l.topology == nil {
 		return "", errNoBroker
 	}
-	if p := l.topology.Partition(cluster.ProbeName, partition); p != nil {
-		if leader, _ := l.topology.Broker(p.Leader); leader.Up {
-			return leader.Address, nil
-		}
+
+	partition := l.topology.Partition(cluster.ProbeName, number)
+	if partition == nil {
+		return "", errNoLeader
 	}
-	return "", errNoLeader
+	leader, listed := l.topology.Broker(partition.Leader)
+	if !listed || !leader.Up {
+		return "", errNoLeader
+	}
+	return leader.Address, nil
 }
 
-// anyBroker returns the address of a broker to ask. It is empty, and the request fails, if there is none.
-func anyBroker(snapshot *cluster.Snapshot) string {
-	broker, _ := snapshot.AnyBroker()
-	return broker.Address
+// refresh asks for the topic's metadata. If that fails, the last answer stands.
+func (l *leaderCache) refresh(ctx context.Context) {
+	broker, found := l.cluster.AnyBroker()
+	if !found {
+		return
+	}
+
+	ctx, cancel := context.WithTimeout(ctx, metadataTimeout)
+	defer cancel()
+
+	metadata, err := l.kafka.TopicMetadata(ctx, broker.Address, cluster.ProbeName)
+	if err == nil {
+		l.topology = metadata.Topology
+	}
 }

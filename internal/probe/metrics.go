@@ -1,110 +1,156 @@
 package probe
 
 import (
-	"slices"
-	"time"
-
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 )
 
-// Rules cannot look back, so gauges remember trouble for this long.
-const recentWindow = 30 * time.Minute
+// brokerLabel names the broker that should lead the partition, or that coordinates the group.
+const brokerLabel = "broker"
 
-// Metrics are labelled with the broker that should lead the partition, or that coordinates the group.
 type metrics struct {
-	catalog                                                          []Metric
-	running                                                          prometheus.Gauge
-	attempts, retries, failures, lost, commitFailures                *prometheus.CounterVec
-	delivered, lastOutage, budgetUsed, recentLoss, unread, committed *prometheus.GaugeVec
-	produce, endToEnd, commit                                        *prometheus.HistogramVec
+	running prometheus.Gauge
+
+	// A writer's.
+	attempts         *prometheus.CounterVec
+	retries          *prometheus.CounterVec
+	failedDeliveries *prometheus.CounterVec
+	lostRecords      *prometheus.CounterVec
+	deliverySuccess  *prometheus.GaugeVec
+	lastOutage       *prometheus.GaugeVec
+	budgetUsed       *prometheus.GaugeVec
+	recentLoss       *prometheus.GaugeVec
+	unreadRecords    *prometheus.GaugeVec
+	produceDuration  *prometheus.HistogramVec
+	endToEndDuration *prometheus.HistogramVec
+
+	// A committer's.
+	failedCommits  *prometheus.CounterVec
+	commitSuccess  *prometheus.GaugeVec
+	commitDuration *prometheus.HistogramVec
 }
 
 // Metric documents one of the probe's metrics.
 type Metric struct {
-	Name, Help string
-	Labels     []string
+	Name   string
+	Help   string
+	Labels []string
 }
 
 // Catalog lists the probe's metrics.
-func Catalog() []Metric { return newMetrics(nil).catalog }
+func Catalog() []Metric {
+	unregistered := &metricFactory{with: promauto.With(nil)}
+	declareMetrics(unregistered)
+	return unregistered.catalog
+}
 
 func newMetrics(registerer prometheus.Registerer) *metrics {
-	with, broker := promauto.With(registerer), []string{"broker"}
-	var catalog []Metric
-	declare := func(name, help string, labels []string) prometheus.Opts {
-		catalog = append(catalog, Metric{"kafka_probe_" + name, help, labels})
-		return prometheus.Opts{Name: "kafka_probe_" + name, Help: help}
-	}
-	counter := func(name, help string, more ...string) *prometheus.CounterVec {
-		labels := slices.Concat(broker, more)
-		return with.NewCounterVec(prometheus.CounterOpts(declare(name, help, labels)), labels)
-	}
-	gauge := func(name, help string) *prometheus.GaugeVec {
-		return with.NewGaugeVec(prometheus.GaugeOpts(declare(name, help, broker)), broker)
-	}
-	histogram := func(name, help string) *prometheus.HistogramVec {
-		buckets := []float64{.005, .01, .025, .05, .1, .25, 1, 5, 15, 60}
-		return with.NewHistogramVec(prometheus.HistogramOpts{Name: declare(name, help, broker).Name, Help: help, Buckets: buckets}, broker)
-	}
-	m := &metrics{
-		running:        with.NewGauge(prometheus.GaugeOpts(declare("running", "0 while the probe lacks its topic or a right.", nil))),
-		attempts:       counter("attempts_total", "Produce requests sent."),
-		retries:        counter("retries_total", "Retries spent, by the error that caused them.", "error"),
-		failures:       counter("failed_deliveries_total", "Records given up on, by the last error.", "error"),
-		lost:           counter("lost_records_total", "Acknowledged records that never arrived."),
-		commitFailures: counter("failed_commits_total", "Commits given up on."),
-		delivered:      gauge("delivery_success", "1 if the last record was acknowledged."),
-		committed:      gauge("commit_success", "1 if the last commit was accepted."),
-		lastOutage:     gauge("last_write_outage_seconds", "From the first record that met trouble to the next acknowledgement."),
-		budgetUsed:     gauge("recent_budget_used_ratio", "The largest share of its delivery time-out or its retries that a record needed in the last 30 minutes."),
-		recentLoss:     gauge("recent_loss", "1 if a record was lost in the last 30 minutes."),
-		unread:         gauge("unread_records", "Acknowledged records that have not been read back yet."),
-		produce:        histogram("produce_duration_seconds", "From creating a record to its acknowledgement, with retries."),
-		endToEnd:       histogram("end_to_end_duration_seconds", "From creating a record to reading it back."),
-		commit:         histogram("commit_duration_seconds", "From looking for the coordinator to an accepted commit."),
-	}
-	m.catalog = catalog
-	return m
+	return declareMetrics(&metricFactory{with: promauto.With(registerer)})
 }
 
-// startWriter shows zeros from the start, so that a first failure is an increase.
-func (m *metrics) startWriter(broker string) {
+func declareMetrics(f *metricFactory) *metrics {
+	return &metrics{
+		running: f.gauge("kafka_probe_running",
+			"0 while the probe lacks its topic or an ACL."),
+
+		attempts: f.brokerCounter("kafka_probe_attempts_total",
+			"Produce requests sent."),
+		retries: f.brokerCounter("kafka_probe_retries_total",
+			"Retries spent, by the error that caused them.", "error"),
+		failedDeliveries: f.brokerCounter("kafka_probe_failed_deliveries_total",
+			"Records given up on, by the last error.", "error"),
+		lostRecords: f.brokerCounter("kafka_probe_lost_records_total",
+			"Acknowledged records that never arrived."),
+		failedCommits: f.brokerCounter("kafka_probe_failed_commits_total",
+			"Commits given up on."),
+
+		deliverySuccess: f.brokerGauge("kafka_probe_delivery_success",
+			"1 if the last record was acknowledged."),
+		commitSuccess: f.brokerGauge("kafka_probe_commit_success",
+			"1 if the last commit was accepted."),
+		lastOutage: f.brokerGauge("kafka_probe_last_write_outage_seconds",
+			"From the first record that met trouble to the next acknowledgement."),
+		budgetUsed: f.brokerGauge("kafka_probe_recent_budget_used_ratio",
+			"The largest share of its delivery time-out or its retries that a record needed in the last 30 minutes."),
+		recentLoss: f.brokerGauge("kafka_probe_recent_loss",
+			"1 if a record was lost in the last 30 minutes."),
+		unreadRecords: f.brokerGauge("kafka_probe_unread_records",
+			"Acknowledged records that have not been read back yet."),
+
+		produceDuration: f.brokerHistogram("kafka_probe_produce_duration_seconds",
+			"From creating a record to its acknowledgement, with retries."),
+		endToEndDuration: f.brokerHistogram("kafka_probe_end_to_end_duration_seconds",
+			"From creating a record to reading it back."),
+		commitDuration: f.brokerHistogram("kafka_probe_commit_duration_seconds",
+			"From looking for the coordinator to an accepted commit."),
+	}
+}
+
+// createWriterSeries exports zeros from the start, so that a first failure is an increase.
+func (m *metrics) createWriterSeries(broker string) {
 	m.attempts.WithLabelValues(broker)
 	m.retries.WithLabelValues(broker, "NOT_LEADER_FOR_PARTITION")
-	m.lost.WithLabelValues(broker)
+	m.failedDeliveries.WithLabelValues(broker, deliveryTimeoutName)
+	m.lostRecords.WithLabelValues(broker)
 	m.lastOutage.WithLabelValues(broker)
-	m.failures.WithLabelValues(broker, "DELIVERY_TIMEOUT")
 }
 
-func (m *metrics) forgetWriter(broker string) {
-	forget(broker, m.attempts.MetricVec, m.retries.MetricVec, m.failures.MetricVec, m.lost.MetricVec, m.delivered.MetricVec, m.lastOutage.MetricVec,
-		m.budgetUsed.MetricVec, m.recentLoss.MetricVec, m.unread.MetricVec, m.produce.MetricVec, m.endToEnd.MetricVec)
+func (m *metrics) deleteWriterSeries(broker string) {
+	labels := prometheus.Labels{brokerLabel: broker}
+	m.attempts.DeletePartialMatch(labels)
+	m.retries.DeletePartialMatch(labels)
+	m.failedDeliveries.DeletePartialMatch(labels)
+	m.lostRecords.DeletePartialMatch(labels)
+	m.deliverySuccess.DeletePartialMatch(labels)
+	m.lastOutage.DeletePartialMatch(labels)
+	m.budgetUsed.DeletePartialMatch(labels)
+	m.recentLoss.DeletePartialMatch(labels)
+	m.unreadRecords.DeletePartialMatch(labels)
+	m.produceDuration.DeletePartialMatch(labels)
+	m.endToEndDuration.DeletePartialMatch(labels)
 }
 
-func (m *metrics) forgetCommitter(broker string) {
-	forget(broker, m.committed.MetricVec, m.commitFailures.MetricVec, m.commit.MetricVec)
+func (m *metrics) deleteCommitterSeries(broker string) {
+	labels := prometheus.Labels{brokerLabel: broker}
+	m.failedCommits.DeletePartialMatch(labels)
+	m.commitSuccess.DeletePartialMatch(labels)
+	m.commitDuration.DeletePartialMatch(labels)
 }
 
-func forget(broker string, vectors ...*prometheus.MetricVec) {
-	for _, vector := range vectors {
-		vector.DeletePartialMatch(prometheus.Labels{"broker": broker})
+// metricFactory creates metrics and lists them, so that the docs cannot differ from what is exported.
+type metricFactory struct {
+	with    promauto.Factory
+	catalog []Metric
+}
+
+func (f *metricFactory) gauge(name, help string) prometheus.Gauge {
+	f.catalog = append(f.catalog, Metric{Name: name, Help: help})
+	return f.with.NewGauge(prometheus.GaugeOpts{Name: name, Help: help})
+}
+
+func (f *metricFactory) brokerCounter(name, help string, moreLabels ...string) *prometheus.CounterVec {
+	labels := append([]string{brokerLabel}, moreLabels...)
+	f.catalog = append(f.catalog, Metric{Name: name, Help: help, Labels: labels})
+	return f.with.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
+}
+
+func (f *metricFactory) brokerGauge(name, help string) *prometheus.GaugeVec {
+	labels := []string{brokerLabel}
+	f.catalog = append(f.catalog, Metric{Name: name, Help: help, Labels: labels})
+	return f.with.NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, labels)
+}
+
+func (f *metricFactory) brokerHistogram(name, help string) *prometheus.HistogramVec {
+	labels := []string{brokerLabel}
+	buckets := []float64{.005, .01, .025, .05, .1, .25, 1, 5, 15, 60}
+	f.catalog = append(f.catalog, Metric{Name: name, Help: help, Labels: labels})
+	return f.with.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, labels)
+}
+
+// oneIf turns a condition into a sample value.
+func oneIf(condition bool) float64 {
+	if condition {
+		return 1
 	}
-}
-
-// recentPeak is the largest value within recentWindow.
-type recentPeak struct {
-	// Values fall from each to the next, as an older and smaller one can never be the peak.
-	samples []sample
-}
-
-type sample struct {
-	at    time.Time
-	value float64
-}
-
-func (r *recentPeak) observe(value float64) (peak float64) {
-	r.samples = slices.DeleteFunc(r.samples, func(s sample) bool { return s.value <= value || time.Since(s.at) > recentWindow })
-	r.samples = append(r.samples, sample{time.Now(), value})
-	return r.samples[0].value
+	return 0
 }

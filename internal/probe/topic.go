@@ -11,54 +11,98 @@ import (
 
 const (
 	setUpTimeout = 10 * time.Second
-	hourInMillis = "3600000"
+	// A new topic has this many replicas, or one on each broker of a smaller cluster.
+	newTopicReplicas = 3
+	hourInMillis     = "3600000"
 )
 
-// provideTopic gives every live broker a partition to lead. It never moves one.
-func (p *Probe) provideTopic(ctx context.Context, topology *cluster.Topology) error {
-	live, topic := topology.LiveBrokers(), topology.Topic(cluster.ProbeName)
-	replicas, existing := min(3, len(topology.Brokers)), []cluster.Partition(nil)
+// ensureTopic creates or extends the probe's topic, so that every live broker is
+// the preferred leader of a partition. It never moves a partition.
+func (p *Probe) ensureTopic(ctx context.Context, topology *cluster.Topology) error {
+	var existing []cluster.Partition
+	replicas := min(newTopicReplicas, len(topology.Brokers))
+	topic := topology.Topic(cluster.ProbeName)
 	if topic != nil {
-		replicas, existing = topic.Partitions[0].ReplicationFactor(), topic.Partitions
+		existing = topic.Partitions
+		replicas = existing[0].ReplicationFactor()
 	}
-	var assignment [][]int32
-	for i, broker := range live {
-		if !slices.ContainsFunc(existing, func(p cluster.Partition) bool { return p.Preferred() == broker.ID }) {
-			assignment = append(assignment, followedBy(slices.Concat(live[i:], live[:i]), replicas))
-		}
-	}
+
+	live := topology.LiveBrokers()
+	assignment := missingPartitions(live, existing, replicas)
 	if len(assignment) == 0 {
 		return nil
 	}
 	if replicas > len(live) {
-		return fmt.Errorf("its topic needs %d live brokers, and there are %d", replicas, len(live))
+		return fmt.Errorf("its topic needs %d live brokers, and the cluster has %d", replicas, len(live))
 	}
 
 	ctx, cancel := context.WithTimeout(ctx, setUpTimeout)
 	defer cancel()
-	metadata, err := p.pool.Ping(ctx, anyBroker(p.Snapshot()))
+
+	controller, err := p.controllerAddress(ctx)
 	if err != nil {
 		return err
 	}
-	controller, _ := metadata.Broker(metadata.Controller)
 	if topic != nil {
-		return p.pool.AddPartitions(ctx, controller.Address, topic.Name, len(existing), assignment)
+		return p.kafka.AddPartitions(ctx, controller, topic.Name, len(existing), assignment)
 	}
-	return p.pool.CreateTopic(ctx, controller.Address, cluster.ProbeName, assignment,
-		map[string]*string{"cleanup.policy": new("delete"), "retention.ms": new(hourInMillis), "segment.ms": new(hourInMillis)})
+
+	settings := map[string]string{
+		"cleanup.policy": "delete",
+		"retention.ms":   hourInMillis,
+		"segment.ms":     hourInMillis,
+	}
+	return p.kafka.CreateTopic(ctx, controller, cluster.ProbeName, assignment, settings)
 }
 
-// followedBy returns the first broker and the next ones, taking new racks first.
-func followedBy(brokers []cluster.Broker, count int) []int32 {
-	var newRacks, rest []int32
-	seen := map[string]bool{}
-	for _, broker := range brokers {
-		if seen[broker.Rack] {
-			rest = append(rest, broker.ID)
-		} else {
-			seen[broker.Rack], newRacks = true, append(newRacks, broker.ID)
-		}
+func (p *Probe) controllerAddress(ctx context.Context) (string, error) {
+	broker, found := p.options.Cluster.AnyBroker()
+	if !found {
+		return "", errNoBroker
 	}
-	ordered := append(newRacks, rest...)
+
+	metadata, err := p.kafka.Ping(ctx, broker.Address)
+	if err != nil {
+		return "", err
+	}
+	controller, listed := metadata.Broker(metadata.Controller)
+	if !listed {
+		return "", fmt.Errorf("%s knows of no controller", broker.Address)
+	}
+	return controller.Address, nil
+}
+
+// missingPartitions returns the replicas of one new partition for each live broker that is no preferred leader yet.
+func missingPartitions(live []cluster.Broker, existing []cluster.Partition, replicas int) [][]int32 {
+	hasPartition := map[int32]bool{}
+	for _, partition := range existing {
+		hasPartition[partition.Preferred()] = true
+	}
+
+	var assignment [][]int32
+	for i, broker := range live {
+		if hasPartition[broker.ID] {
+			continue
+		}
+		startingHere := slices.Concat(live[i:], live[:i])
+		assignment = append(assignment, pickReplicas(startingHere, replicas))
+	}
+	return assignment
+}
+
+// pickReplicas takes up to count brokers in order, but one from each rack before a second from any.
+func pickReplicas(brokers []cluster.Broker, count int) []int32 {
+	var firstInRack, others []int32
+	rackUsed := map[string]bool{}
+	for _, broker := range brokers {
+		if rackUsed[broker.Rack] {
+			others = append(others, broker.ID)
+			continue
+		}
+		rackUsed[broker.Rack] = true
+		firstInRack = append(firstInRack, broker.ID)
+	}
+
+	ordered := slices.Concat(firstInRack, others)
 	return ordered[:min(count, len(ordered))]
 }

@@ -1,123 +1,154 @@
 package probe
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/kafka"
-	"example.com/kafka-lookout/internal/wait"
+	"example.com/kafka-lookout/internal/maybe"
+	"example.com/kafka-lookout/internal/producer"
 )
+
+// A delivery that takes this much longer than linger.ms is an outage, even at the
+// first attempt. That is what a leader waiting for a dead follower looks like.
+const slowDelivery = time.Second
+
+// record is one of the probe's records. Its value is unique.
+type record struct {
+	value     string
+	createdAt time.Time
+}
 
 // writer delivers one record at a time to one partition, and reads each back.
 type writer struct {
-	*Probe
+	kafka     Kafka
+	leaders   *leaderCache
+	metrics   *metrics
+	policy    producer.Policy
+	partition cluster.TopicPartition
+	probeID   string
+	// label is the preferred leader's ID, as a label value.
 	label  string
-	reader reader
-	sent   int
-	// outageStart is when the first record that met trouble was created, or zero.
-	outageStart  time.Time
-	budget, lost recentPeak
+	reader *reader
+
+	recordsCreated int
+	// outageStart is when the first record that met trouble was created. It is known only during an outage.
+	outageStart maybe.Of[time.Time]
+	budgetUsed  recentPeak
+	loss        recentPeak
 }
 
-func (p *Probe) newWriter(partition int32, label string) *writer {
-	target := cluster.TopicPartition{Topic: cluster.ProbeName, Partition: partition}
-	return &writer{Probe: p, label: label, reader: reader{Probe: p, target: target, cursor: cluster.Unknown}}
+func (p *Probe) newWriter(number int32, label string) *writer {
+	p.metrics.createWriterSeries(label)
+
+	partition := cluster.TopicPartition{Topic: cluster.ProbeName, Partition: number}
+	return &writer{
+		kafka:     p.kafka,
+		leaders:   p.leaders,
+		metrics:   p.metrics,
+		policy:    p.options.Policy,
+		partition: partition,
+		probeID:   p.id,
+		label:     label,
+		reader:    &reader{kafka: p.kafka, leaders: p.leaders, partition: partition},
+	}
+}
+
+func (w *writer) name() string {
+	return "Probe delivery"
+}
+
+func (w *writer) deleteSeries() {
+	w.metrics.deleteWriterSeries(w.label)
 }
 
 func (w *writer) round(ctx context.Context) error {
-	if w.sent == 0 {
-		w.metrics.startWriter(w.label)
-	}
-	// The log's end is noted before the first record, since acks=0 gives no offset to read from.
-	if err := w.reader.seek(ctx); kafka.Denied(err) {
+	// This comes before the record, because acks=0 gives no offset to read from.
+	// A failure other than a denial must not keep the record from being sent.
+	if err := w.reader.placeCursor(ctx); kafka.Denied(err) {
 		return err
 	}
-	w.sent++
-	r := record{value: fmt.Sprint(w.id, "-", w.sent), created: time.Now()}
-	d := w.deliver(ctx, r)
-	if ctx.Err() != nil || kafka.Denied(d.err) {
-		return d.err
-	}
-	w.report(r, d)
-	if d.err != nil {
-		return d.err
-	}
 
-	arrived, lost, err := w.reader.readBack(ctx, r, d.offset)
-	for _, r := range arrived {
-		w.metrics.endToEnd.WithLabelValues(w.label).Observe(time.Since(r.created).Seconds())
+	record := w.newRecord()
+	delivery := w.deliver(ctx, record)
+	if ctx.Err() != nil || kafka.Denied(delivery.err) {
+		return delivery.err // Neither says anything about the broker's health.
 	}
-	w.metrics.lost.WithLabelValues(w.label).Add(float64(lost))
-	w.metrics.recentLoss.WithLabelValues(w.label).Set(w.lost.observe(flag(lost > 0)))
-	w.metrics.unread.WithLabelValues(w.label).Set(float64(len(w.reader.pending)))
+	if delivery.err != nil {
+		w.reportFailure(record, delivery.err)
+		return delivery.err
+	}
+	w.reportSuccess(record, delivery)
+
+	w.reader.expect(record, delivery.offset)
+	result, err := w.reader.readBack(ctx)
+	w.reportReading(result)
 	return err
 }
 
-// delivery is how one record fared.
-type delivery struct {
-	offset  int64
-	retries int
-	// troubled is set if the first try did not do.
-	troubled bool
-	err      error
+func (w *writer) newRecord() record {
+	w.recordsCreated++
+	return record{
+		value:     fmt.Sprintf("%s-%d", w.probeID, w.recordsCreated),
+		createdAt: time.Now(),
+	}
 }
 
-var errExpired = errors.New("delivery.timeout.ms has passed")
+func (w *writer) reportFailure(failed record, err error) {
+	w.startOutage(failed)
 
-// deliver follows the Java producer: a retry is spent only on a request that
-// was sent, and the delivery time-out ends everything, even a request in flight.
-func (w *writer) deliver(ctx context.Context, r record) (d delivery) {
-	ctx, cancel := context.WithDeadline(ctx, r.created.Add(w.Policy.DeliveryTimeout))
-	defer cancel()
-	for wait.For(ctx, w.Policy.Linger); ctx.Err() == nil; d.troubled = true {
-		var address string
-		if address, d.err = w.leaders.address(ctx, w.reader.target.Partition); d.err == nil {
-			d.offset, d.err = w.pool.Produce(ctx, address, w.reader.target, []byte(r.value), w.Policy.Acks, w.Policy.RequestTimeout)
-		}
-		if address == "" || errors.Is(d.err, kafka.ErrNotSent) {
-			wait.For(ctx, lookUpAge)
-			continue
-		}
-		w.metrics.attempts.WithLabelValues(w.label).Inc()
-		if ctx.Err() != nil && d.err != nil {
-			break
-		}
-		if d.err == nil || !kafka.Retriable(d.err) || d.retries >= w.Policy.Retries {
-			return d
-		}
-		w.metrics.retries.WithLabelValues(w.label, kafka.ErrorName(d.err)).Inc()
-		wait.For(ctx, w.Policy.Backoff(d.retries))
-		d.retries++
-	}
-	d.err = fmt.Errorf("%w: %w", errExpired, cmp.Or(d.err, ctx.Err()))
-	return d
+	w.metrics.failedDeliveries.WithLabelValues(w.label, failureName(err)).Inc()
+	w.metrics.deliverySuccess.WithLabelValues(w.label).Set(0)
+	w.reportBudgetUsed(1)
 }
 
-func (w *writer) report(r record, d delivery) {
-	took := time.Since(r.created)
-	// A wait for a dead follower succeeds at the first try, and is an outage all the same.
-	if (d.troubled || d.err != nil || took > w.Policy.Linger+time.Second) && w.outageStart.IsZero() {
-		w.outageStart = r.created
+func (w *writer) reportSuccess(delivered record, delivery delivery) {
+	took := time.Since(delivered.createdAt)
+	if delivery.hadTrouble || took > w.policy.Linger+slowDelivery {
+		w.startOutage(delivered)
 	}
-	used := max(took.Seconds()/w.Policy.DeliveryTimeout.Seconds(), float64(d.retries)/float64(w.Policy.Retries+1))
-	if d.err != nil {
-		reason := kafka.ErrorName(d.err)
-		if errors.Is(d.err, errExpired) {
-			reason = "DELIVERY_TIMEOUT"
-		}
-		used = 1
-		w.metrics.failures.WithLabelValues(w.label, reason).Inc()
-	} else {
-		w.metrics.produce.WithLabelValues(w.label).Observe(took.Seconds())
-		if !w.outageStart.IsZero() {
-			w.metrics.lastOutage.WithLabelValues(w.label).Set(time.Since(w.outageStart).Seconds())
-			w.outageStart = time.Time{}
-		}
+	w.endOutage()
+
+	w.metrics.produceDuration.WithLabelValues(w.label).Observe(took.Seconds())
+	w.metrics.deliverySuccess.WithLabelValues(w.label).Set(1)
+
+	shareOfTime := took.Seconds() / w.policy.DeliveryTimeout.Seconds()
+	shareOfAttempts := float64(delivery.retries) / float64(w.policy.Retries+1)
+	w.reportBudgetUsed(max(shareOfTime, shareOfAttempts))
+}
+
+// startOutage does nothing during an outage.
+func (w *writer) startOutage(first record) {
+	if !w.outageStart.Known {
+		w.outageStart = maybe.Known(first.createdAt)
 	}
-	w.metrics.delivered.WithLabelValues(w.label).Set(flag(d.err == nil))
-	w.metrics.budgetUsed.WithLabelValues(w.label).Set(w.budget.observe(min(used, 1)))
+}
+
+// endOutage reports the length of the outage, if there is one.
+func (w *writer) endOutage() {
+	if !w.outageStart.Known {
+		return
+	}
+	length := time.Since(w.outageStart.Value)
+	w.metrics.lastOutage.WithLabelValues(w.label).Set(length.Seconds())
+	w.outageStart = maybe.Of[time.Time]{}
+}
+
+func (w *writer) reportBudgetUsed(share float64) {
+	peak := w.budgetUsed.observe(min(share, 1))
+	w.metrics.budgetUsed.WithLabelValues(w.label).Set(peak)
+}
+
+func (w *writer) reportReading(result readResult) {
+	for _, arrived := range result.arrived {
+		took := time.Since(arrived.createdAt)
+		w.metrics.endToEndDuration.WithLabelValues(w.label).Observe(took.Seconds())
+	}
+
+	recentLoss := w.loss.observe(oneIf(result.lost > 0))
+	w.metrics.recentLoss.WithLabelValues(w.label).Set(recentLoss)
+	w.metrics.lostRecords.WithLabelValues(w.label).Add(float64(result.lost))
+	w.metrics.unreadRecords.WithLabelValues(w.label).Set(float64(len(w.reader.unread)))
 }
