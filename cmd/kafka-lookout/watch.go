@@ -57,8 +57,9 @@ func newWatch(process config.Process, settings config.Cluster, rules *alerts.Rul
 		if err != nil {
 			return nil, err
 		}
-		w.probe = probe.New(client, probe.Options{
-			Policy: policy, Interval: time.Duration(settings.Probe.Interval), Snapshot: w.poller.Snapshot, Registerer: registry, Logger: logger,
+		w.probe = probe.New(client.NewPool(), probe.Options{
+			Policy: policy, Interval: time.Duration(settings.Probe.Interval), Cluster: polledCluster{poller: w.poller}, Registerer: registry, Logger: logger,
+			Explain: config.Explain,
 		})
 	}
 	w.Collector = newCollector(settings, w.poller.Snapshot, registry)
@@ -96,6 +97,15 @@ func (w *watch) run(ctx context.Context) {
 	}
 }
 
+// polledCluster shows the probe what the poller knows.
+type polledCluster struct {
+	poller *poll.Poller
+}
+
+func (c polledCluster) Topology() *cluster.Topology { return c.poller.Snapshot().Topology }
+
+func (c polledCluster) AnyBroker() (cluster.Broker, bool) { return c.poller.Snapshot().AnyBroker() }
+
 func newClient(settings config.Cluster) (*kafka.Client, error) {
 	security, err := settings.Security()
 	return kafka.NewClient(security), err
@@ -104,7 +114,7 @@ func newClient(settings config.Cluster) (*kafka.Client, error) {
 func newPoller(client *kafka.Client, settings config.Cluster, logger *slog.Logger) *poll.Poller {
 	return poll.New(client, poll.Options{
 		Bootstrap: settings.Brokers, Logger: logger, MetadataInterval: time.Duration(settings.MetadataInterval),
-		OffsetsInterval: time.Duration(settings.OffsetsInterval), ConfigInterval: time.Duration(settings.ConfigInterval),
+		OffsetsInterval: time.Duration(settings.OffsetsInterval), ConfigInterval: time.Duration(settings.ConfigInterval), Explain: config.Explain,
 	})
 }
 

@@ -19,6 +19,9 @@ var errNoMetadata = errors.New("no recent metadata: no broker answers")
 
 // Options says where the cluster is and how often to ask.
 type Options struct {
+	// Explain, if set, adds advice to the error of a poll.
+	Explain func(error) error
+
 	Bootstrap                                         []string
 	MetadataInterval, OffsetsInterval, ConfigInterval time.Duration
 	Logger                                            *slog.Logger
@@ -123,10 +126,12 @@ func (p *Poller) snapshot(usable func(*source) bool) *cluster.Snapshot {
 	for _, s := range p.sources() {
 		snapshot.Sources = append(snapshot.Sources, s.status)
 	}
-	snapshot.Certificates = p.client.Certificates(p.known.Topology)
+	var brokers []cluster.Broker
 	if p.known.Topology != nil {
-		snapshot.Reachable = p.reach.of(p.known.Topology.Brokers)
+		brokers = p.known.Topology.Brokers
+		snapshot.Reachable = p.reach.of(brokers)
 	}
+	snapshot.Certificates = p.client.Certificates(brokers)
 	if !usable(p.metadata) {
 		return snapshot
 	}

@@ -90,6 +90,9 @@ func (p *Poller) poll(ctx context.Context, s *source) {
 	if unsupported {
 		err = nil
 	}
+	if p.options.Explain != nil {
+		err = p.options.Explain(err)
+	}
 	if !errors.Is(err, errNoMetadata) { // The metadata source has said so.
 		s.log.Record(err)
 	}
