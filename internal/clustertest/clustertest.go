@@ -4,6 +4,7 @@ package clustertest
 import (
 	"flag"
 	"fmt"
+	"os"
 	"slices"
 
 	"pgregory.net/rapid"
@@ -79,5 +80,10 @@ func Draw(t *rapid.T) cluster.State {
 	return state
 }
 
-// Seed makes rapid's properties repeatable, unless -rapid.seed names another seed. Call it from TestMain.
-func Seed() { _ = flag.Set("rapid.seed", "1") }
+// Seed makes rapid's properties repeatable in CI, unless -rapid.seed names another seed. Elsewhere each
+// run tries new cases, and a failure prints its seed. Call it from TestMain.
+func Seed() {
+	if os.Getenv("CI") != "" {
+		_ = flag.Set("rapid.seed", "1")
+	}
+}
