@@ -6,11 +6,14 @@ OLDER ?= 2.8.2
 PEERS ?=
 BENCH ?= .
 
+# The tests and the dashboards' generator are modules apart, so that installing the program needs none of their libraries.
+MODULES := dashboards/generate . test
+
 # One set of build flags, so that the tests, the image and the archives share compiled packages.
 export CGO_ENABLED = 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
-.PHONY: build test tools lint unit e2e bench generate dist
+.PHONY: build test tools lint unit e2e bench golden generate tidy dist
 
 build:
 	go build -o kafka-lookout ./cmd/kafka-lookout
@@ -21,22 +24,31 @@ tools:
 	scripts/install-test-tools
 
 lint:
-	go vet -tags e2e,bench ./...
-	go tool -modfile=tools/go.mod golangci-lint run
+	set -e; linter=$$(go tool -modfile=tools/go.mod -n golangci-lint); \
+	for module in $(MODULES); do \
+		go -C $$module vet -tags e2e,bench ./...; \
+		(cd $$module && "$$linter" run --config "$(CURDIR)/.golangci.yml"); \
+	done
 
-# The test cache cannot see the sources of the binary that ./test builds.
+# The test cache cannot see the sources of the binary that ./test builds. The race detector needs cgo.
 unit:
-	go test -count=1 -parallel=6 ./...
+	set -e; for module in $(MODULES); do CGO_ENABLED=1 go -C $$module test -race -count=1 -parallel=6 ./...; done
 
 # Real Kafka, Prometheus, Alertmanager and more, one cluster at a time.
 e2e: tools
-	go test -tags e2e -count=1 -timeout=40m -run '^TestReal' -v ./test -args -older=$(OLDER)
+	go -C test test -tags e2e -count=1 -timeout=40m -run '^TestReal' -v . -args -older=$(OLDER)
 
 bench: tools
-	go test -tags bench -run '^$$' -bench '$(BENCH)' -benchtime=1x -timeout=90m ./test/bench -args $(PEERS)
+	go -C test test -tags bench -run '^$$' -bench '$(BENCH)' -benchtime=1x -timeout=90m ./bench -args $(PEERS)
+
+golden:
+	go -C test test -count=1 -parallel=6 -run '^Test(Golden|Scripts)' . -update
 
 generate:
-	go generate ./...
+	set -e; for module in $(MODULES); do go -C $$module generate ./...; done
+
+tidy:
+	set -e; for module in $(MODULES); do go -C $$module mod tidy; done
 
 dist:
 	scripts/dist $(VERSION) dist $(PLATFORMS)

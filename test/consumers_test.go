@@ -3,7 +3,6 @@ package test
 import (
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -12,7 +11,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/kafka-lookout/alerts"
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/simulator"
 	"example.com/kafka-lookout/test/harness"
@@ -31,18 +29,31 @@ func TestConsumersInTheSimulator(t *testing.T) {
 	playConsumerCases(t, harness.Simulate(t, simulator.Options{Brokers: 1}), nil)
 }
 
+// playConsumerCases plays the common cases and more. Each sets up its own topic and group, so it can run alone.
 func playConsumerCases(t *testing.T, stage harness.Stage, more map[string]func(consumerCase, *testing.T)) {
 	createOffsetsTopic(stage, simulator.Spread(50, 1, 1, 0))
-	s := scene{stage, hastyDaemon(t, stage.Bootstrap())}
+	s := scene{Stage: stage, daemon: hastyDaemon(t, stage.Bootstrap())}
 	cases := map[string]func(consumerCase, *testing.T){
-		"steady": consumerCase.steady, "bursty": consumerCase.bursty, "idle-then-burst": consumerCase.idleThenBurst,
-		"six-hours-old": consumerCase.sixHoursOld, "marker": consumerCase.marker, "sparse": consumerCase.sparse, "moved": consumerCase.moved,
-		"re-created": consumerCase.recreated, "compacted": consumerCase.compacted, "open-transaction": consumerCase.openTransaction,
+		"steady":           consumerCase.steady,
+		"bursty":           consumerCase.bursty,
+		"idle-then-burst":  consumerCase.idleThenBurst,
+		"six-hours-old":    consumerCase.sixHoursOld,
+		"marker":           consumerCase.marker,
+		"sparse":           consumerCase.sparse,
+		"moved":            consumerCase.moved,
+		"re-created":       consumerCase.recreated,
+		"compacted":        consumerCase.compacted,
+		"open-transaction": consumerCase.openTransaction,
 	}
 	maps.Copy(cases, more)
-	var wg sync.WaitGroup // They mostly wait, so they need not share the cores.
+
+	// They mostly wait, so they all run at once, whatever -parallel allows.
+	var wg sync.WaitGroup
 	for name, play := range cases {
-		wg.Go(func() { t.Run(name, func(t *testing.T) { play(consumerCase{s, name}, t) }) })
+		c := consumerCase{scene: s, name: name}
+		wg.Go(func() {
+			t.Run(name, func(t *testing.T) { play(c, t) })
+		})
 	}
 	wg.Wait()
 }
@@ -57,32 +68,45 @@ func (c consumerCase) create(t *testing.T, settings map[string]string) {
 	c.daemon.Await(t, c.series("lag_seconds")+" 0")
 }
 
+// pass lets so many polls of the offsets go by.
 func (c consumerCase) pass(t *testing.T, polls int) {
-	c.daemon.Watch(t, "offsets", polls, func(harness.Metrics) {})
+	awaitPolls(t, c.daemon, "offsets", polls)
 }
 
-// alerted reports whether an alert about this case's group or topic is firing.
+// alerted reports whether an alert whose name starts so is firing for this case's group or topic.
 func (c consumerCase) alerted(t *testing.T, alert string) bool {
-	return slices.ContainsFunc(c.daemon.Findings(t), func(f alerts.Finding) bool {
-		return strings.HasPrefix(f.Alert, alert) && slices.ContainsFunc(f.Hits, func(hit alerts.Hit) bool {
-			return hit.Labels["consumergroup"] == c.name || hit.Labels["topic"] == c.name
-		})
-	})
+	for _, finding := range c.daemon.Findings(t) {
+		if !strings.HasPrefix(finding.Alert, alert) {
+			continue
+		}
+		for _, hit := range finding.Hits {
+			if hit.Labels["consumergroup"] == c.name || hit.Labels["topic"] == c.name {
+				return true
+			}
+		}
+	}
+	return false
 }
 
-// requireWait compares lag in seconds with the truth when the daemon's last poll ended.
-func (c consumerCase) requireWait(t *testing.T, daemon *harness.Daemon, commit int64, arrived time.Time) {
+// requireLagSeconds compares lag in seconds with the truth when the daemon's last poll ended.
+func (c consumerCase) requireLagSeconds(t *testing.T, daemon *harness.Daemon, commit int64, arrived time.Time) {
 	t.Helper()
-	metrics := daemon.Await(t, fmt.Sprint(c.series("current_offset_sum"), " ", commit), `kafka_lookout_poll_success{source="offsets"} 1`)
+	committed := fmt.Sprint(c.series("current_offset_sum"), " ", commit)
+	metrics := daemon.Await(t, committed, `kafka_lookout_poll_success{source="offsets"} 1`)
 	require.Contains(t, metrics, c.series("lag_seconds"))
-	truth := metrics[`kafka_lookout_poll_last_success_timestamp_seconds{source="offsets"}`] - float64(arrived.UnixMilli())/1000
+
+	lag := metrics[c.series("lag_seconds")]
+	polledAt := metrics[`kafka_lookout_poll_last_success_timestamp_seconds{source="offsets"}`]
+	truth := polledAt - float64(arrived.UnixMilli())/1000
+	t.Logf("%.2f s, and the truth is %.2f s.", lag, truth)
+
+	precision := max(consumerPace.Seconds(), 0.05*truth)
 	// A busy machine stretches the poll, and with it the doubt about when the reading was taken.
-	slack := metrics[`kafka_lookout_poll_duration_seconds{source="offsets"}`]
-	t.Logf("%.2f s, and the truth is %.2f s.", metrics[c.series("lag_seconds")], truth)
-	assert.InDelta(t, truth, metrics[c.series("lag_seconds")], max(consumerPace.Seconds(), 0.05*truth)+slack)
+	pollDuration := metrics[`kafka_lookout_poll_duration_seconds{source="offsets"}`]
+	assert.InDelta(t, truth, lag, precision+pollDuration)
 }
 
-// traffic produces bursts with a pause after each, and then checks the wait from within each of three.
+// traffic produces bursts with a pause after each, and then checks the lag in seconds from within three of them.
 func (c consumerCase) traffic(t *testing.T, bursts, size int, pause time.Duration) {
 	c.create(t, nil)
 	var arrivals []time.Time
@@ -91,10 +115,11 @@ func (c consumerCase) traffic(t *testing.T, bursts, size int, pause time.Duratio
 		arrivals = append(arrivals, time.Now())
 		time.Sleep(pause)
 	}
+
 	for _, burst := range []int{0, bursts / 2, bursts - 2} {
 		commit := int64(burst*size + size/2)
 		c.Commit(c.name, c.name, 0, commit)
-		c.requireWait(t, c.daemon, commit, arrivals[burst])
+		c.requireLagSeconds(t, c.daemon, commit, arrivals[burst])
 	}
 }
 
@@ -108,7 +133,7 @@ func (c consumerCase) idleThenBurst(t *testing.T) {
 	c.Produce(c.name, 0, 100)
 	burst := time.Now()
 	c.pass(t, 4)
-	c.requireWait(t, c.daemon, 0, burst)
+	c.requireLagSeconds(t, c.daemon, 0, burst)
 }
 
 func (c consumerCase) sixHoursOld(t *testing.T) {
@@ -118,9 +143,11 @@ func (c consumerCase) sixHoursOld(t *testing.T) {
 		c.ProduceAt(c.name, 0, 100, start.Add(time.Duration(minute)*time.Minute))
 	}
 	c.Commit(c.name, c.name, 0, 1250)
+
 	// With this interval, the first poll is the only one.
 	restarted := harness.StartDaemon(t, c.Bootstrap(), "LOOKOUT_OFFSETS_INTERVAL=1m", harness.HastenedRules(t, 150))
-	c.requireWait(t, restarted, 1250, start.Add(2*time.Hour))
+	c.requireLagSeconds(t, restarted, 1250, start.Add(2*time.Hour))
+
 	c.daemon = restarted
 	harness.Until(t, "it is lagging", func() bool { return c.alerted(t, "KafkaConsumerLagging") })
 }
@@ -130,6 +157,7 @@ func (c consumerCase) marker(t *testing.T) {
 	c.OpenTransaction(c.name)()
 	c.Commit(c.name, c.name, 0, 1)
 	c.daemon.Await(t, lagSum(c.name, c.name, 1))
+
 	c.pass(t, 6)
 	c.daemon.Hold(t, lagSum(c.name, c.name, 1), c.series("stalled_partitions")+" 0", c.series("lag_seconds")+" 0")
 }
@@ -140,6 +168,7 @@ func (c consumerCase) sparse(t *testing.T) {
 	c.Commit(c.name, c.name, 0, 1)
 	c.pass(t, 4)
 	c.daemon.Hold(t, c.series("stalled_partitions")+" 0")
+
 	c.Produce(c.name, 0, 1)
 	c.daemon.Await(t, c.series("stalled_partitions")+" 1")
 }
@@ -150,6 +179,7 @@ func (c consumerCase) moved(t *testing.T) {
 	leave, _ := c.Join(c.name, cluster.ClassicGroup, "moved-to")
 	defer leave()
 	c.daemon.Await(t, c.series("topic_left")+" 1")
+
 	c.ProduceAt(c.name, 0, 10, time.Now().Add(-time.Hour))
 	c.pass(t, 10)
 	c.daemon.Hold(t, lagSum(c.name, c.name, 10), c.series("stalled_partitions")+" 0")
@@ -161,13 +191,14 @@ func (c consumerCase) recreated(t *testing.T) {
 	c.Produce(c.name, 0, 50)
 	c.Commit(c.name, c.name, 0, 20)
 	c.pass(t, 8)
+
 	c.DeleteTopic(c.name)
 	c.CreateTopic(c.name, [][]int32{{1}}, nil)
 	c.Produce(c.name, 0, 80)
 	arrived := time.Now()
 	c.Commit(c.name, c.name, 0, 10)
 	c.daemon.Await(t, lagSum(c.name, c.name, 70), "no "+c.series("last_rewind_timestamp_seconds"))
-	c.requireWait(t, c.daemon, 10, arrived)
+	c.requireLagSeconds(t, c.daemon, 10, arrived)
 }
 
 func (c consumerCase) compacted(t *testing.T) {
@@ -181,9 +212,11 @@ func (c consumerCase) openTransaction(t *testing.T) {
 	c.create(t, nil)
 	commit := c.OpenTransaction(c.name)
 	c.Produce(c.name, 0, 5)
+
 	c.daemon.Await(t, c.series("transaction_blocked_partitions")+" 1", c.series("stalled_partitions")+" 0")
 	harness.Until(t, "the transaction is blamed", func() bool { return c.alerted(t, "KafkaTransactionHanging") })
 	assert.False(t, c.alerted(t, "KafkaConsumer"))
+
 	commit()
 	c.daemon.Await(t, "no "+c.series("transaction_blocked_partitions"), c.series("stalled_partitions")+" 1")
 }

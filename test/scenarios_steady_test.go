@@ -13,24 +13,26 @@ import (
 
 func (s scene) emptyCluster(t *testing.T) {
 	s.daemon.Await(t, "kafka_up 1", "kafka_brokers 3", `kafka_lookout_poll_success{source="offsets"} 1`)
-	s.daemon.Hold(t, "no kafka_topic_", "no FindCoordinator", "kafka_lookout_internal_topics_hidden 0")
+	s.daemon.Hold(t, "no kafka_topic_*", "nothing with FindCoordinator", "kafka_lookout_internal_topics_hidden 0")
 	require.Empty(t, s.daemon.Firing(t))
-	require.Len(t, s.daemon.Await(t, `kafka_lookout_poll_success{source="log_dirs"} 1`).Matching("kafka_log_dir_offline"), 3)
-	createOffsetsTopic(s, replicated(50))
+
+	metrics := s.daemon.Await(t, `kafka_lookout_poll_success{source="log_dirs"} 1`)
+	require.Len(t, metrics.Matching("kafka_log_dir_offline"), 3)
 }
 
 func (s scene) partitionsWithoutCommit(t *testing.T) {
-	s.CreateTopic("three", replicated(3), map[string]string{"min.insync.replicas": "2"})
-	for partition := range int32(3) {
-		s.Produce("three", partition, 10)
-	}
+	s.createThreePartitions("three")
 	s.Commit("one-of-three", "three", 1, 4)
-	metrics := s.daemon.Await(t, lagSum("one-of-three", "three", 6),
+
+	metrics := s.daemon.Await(t,
+		lagSum("one-of-three", "three", 6),
 		`kafka_consumergroup_current_offset_sum{consumergroup="one-of-three",topic="three"} 4`,
 		`kafka_consumergroup_lag{consumergroup="one-of-three",topic="three",partition="1"} 6`,
 		`kafka_consumergroup_coordinator_available{consumergroup="one-of-three"} 1`,
-		`kafka_topic_min_insync_replicas{topic="three"} 2`)
+		`kafka_topic_min_insync_replicas{topic="three"} 2`,
+	)
 	require.Len(t, metrics.Matching("one-of-three", "partition="), 2)
+	s.DeleteGroup("one-of-three")
 }
 
 func (s scene) deletedRecords(t *testing.T) {
@@ -38,7 +40,11 @@ func (s scene) deletedRecords(t *testing.T) {
 	s.Produce("trimmed", 0, 1000)
 	s.Commit("overtaken", "trimmed", 0, 10)
 	s.DeleteRecords("trimmed", 0, 900)
-	s.daemon.Await(t, lagSum("overtaken", "trimmed", 100), `kafka_topic_partition_oldest_offset{topic="trimmed",partition="0"} 900`)
+
+	s.daemon.Await(t,
+		lagSum("overtaken", "trimmed", 100),
+		`kafka_topic_partition_oldest_offset{topic="trimmed",partition="0"} 900`,
+	)
 	s.DeleteGroup("overtaken")
 }
 
@@ -46,10 +52,13 @@ func (s scene) deletedRecords(t *testing.T) {
 func (s scene) commitForEveryRecord(t *testing.T) {
 	s.CreateTopic("fast", replicated(1), nil)
 	s.daemon.Await(t, `kafka_topic_partition_current_offset{topic="fast",partition="0"} 0`)
+
 	var end int64
 	s.daemon.Watch(t, "offsets", 4, func(metrics harness.Metrics) {
-		require.LessOrEqual(t, metrics[`kafka_consumergroup_current_offset{consumergroup="eager",topic="fast",partition="0"}`],
-			metrics[`kafka_topic_partition_current_offset{topic="fast",partition="0"}`])
+		committed := metrics[`kafka_consumergroup_current_offset{consumergroup="eager",topic="fast",partition="0"}`]
+		highWatermark := metrics[`kafka_topic_partition_current_offset{topic="fast",partition="0"}`]
+		require.LessOrEqual(t, committed, highWatermark)
+
 		for range 20 {
 			end++
 			s.Produce("fast", 0, 1)
@@ -70,10 +79,12 @@ func (s scene) membersLeave(t *testing.T) {
 		}
 		members := fmt.Sprintf("kafka_consumergroup_members{consumergroup=%q} ", name)
 		s.daemon.Await(t, members+"1")
+
 		leave()
 		s.Commit(name, name, 0, 0)
 		s.Produce(name, 0, 5)
 		s.daemon.Await(t, members+"0", lagSum(name, name, 5))
+
 		s.Produce(name, 0, 5)
 		s.daemon.Await(t, lagSum(name, name, 10))
 		s.DeleteGroup(name)
@@ -81,14 +92,18 @@ func (s scene) membersLeave(t *testing.T) {
 }
 
 func (s scene) oddGroupNames(t *testing.T) {
+	s.CreateTopic("shared", replicated(1), nil)
+	s.Produce("shared", 0, 10)
+
 	names := []string{`quote"d`, `back\slash`, "new\nline", `new\nline`, "g😀", "grüppe"}
 	var expected []string
 	for i, name := range names {
-		s.Commit(name, "three", 0, int64(i))
-		expected = append(expected, lagSum(name, "three", 10-i),
-			fmt.Sprintf("kafka_consumergroup_coordinator_available{consumergroup=%q} 1", name))
+		s.Commit(name, "shared", 0, int64(i))
+		available := fmt.Sprintf("kafka_consumergroup_coordinator_available{consumergroup=%q} 1", name)
+		expected = append(expected, lagSum(name, "shared", 10-i), available)
 	}
 	s.daemon.Await(t, expected...)
+
 	for _, name := range names {
 		s.DeleteGroup(name)
 	}
@@ -103,16 +118,19 @@ func (s scene) deletedTopicsAndGroups(t *testing.T) {
 		s.DeleteGroup(name)
 		s.DeleteTopic(name)
 	}
+
 	// The first poll to end may have begun before the deletion.
-	s.daemon.Watch(t, "offsets", 3, func(harness.Metrics) {})
-	s.daemon.Hold(t, "no fleeting")
+	awaitPolls(t, s.daemon, "offsets", 3)
+	s.daemon.Hold(t, "nothing with fleeting")
 }
 
 func (s scene) silentBootstrap(t *testing.T) {
 	silent, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	defer silent.Close()
-	// At the default pace, the first poll is the only one for a while. It would fail if it waited for the silent address.
+
+	// At the default pace, the first poll is the only one for a while.
+	// It would fail if it waited for the silent address.
 	daemon := harness.StartDaemon(t, silent.Addr().String()+","+s.Bootstrap())
 	daemon.Await(t, "kafka_up 1")
 	require.NotContains(t, daemon.Output(), "Poll failed")
@@ -126,22 +144,30 @@ func (s scene) reassignment(t *testing.T) {
 		t.Log("This release cannot be asked to reassign over the wire.")
 		return
 	}
-	during := append(allInSync(), `kafka_topic_partition_replicas{topic="moving",partition="0"} 3`,
+
+	during := append(allInSync(),
+		`kafka_topic_partition_replicas{topic="moving",partition="0"} 3`,
 		`kafka_topic_partition_in_sync_replica{topic="moving",partition="0"} 2`,
-		`kafka_topic_under_replicated_partitions{topic="moving"} 0`, `kafka_topic_replication_factor{topic="moving"} 2`)
+		`kafka_topic_under_replicated_partitions{topic="moving"} 0`,
+		`kafka_topic_replication_factor{topic="moving"} 2`,
+	)
 	s.daemon.Await(t, during...)
 	s.daemon.Hold(t, during...)
 
 	harness.Until(t, "the follower is behind and stuck", func() bool {
 		metrics := s.daemon.Scrape(t)
-		return metrics[`kafka_topic_partition_follower_lag{topic="moving",partition="0",broker="3"}`] > 0 &&
-			metrics[`kafka_topic_stuck_reassigning_partitions{topic="moving"}`] == 1
+		lag := metrics[`kafka_topic_partition_follower_lag{topic="moving",partition="0",broker="3"}`]
+		stuck := metrics[`kafka_topic_stuck_reassigning_partitions{topic="moving"}`]
+		return lag > 0 && stuck == 1
 	})
 
-	refused := harness.Run(t, harness.Command(nil, "plan", "--bootstrap-server", s.Bootstrap(), "--topic", "moving"))
+	refused := s.command(t, "plan", "--topic", "moving")
 	require.Contains(t, refused.Stderr, "is being moved")
 	require.Empty(t, refused.Stdout)
 
 	s.FinishReassignments()
-	s.daemon.Await(t, `kafka_topic_replication_factor{topic="moving"} 3`, `kafka_broker_isr_expands_total{broker="3"} 0`)
+	s.daemon.Await(t,
+		`kafka_topic_replication_factor{topic="moving"} 3`,
+		`kafka_broker_isr_expands_total{broker="3"} 0`,
+	)
 }

@@ -1,11 +1,9 @@
 package test
 
 import (
-	"fmt"
 	"testing"
 	"time"
 
-	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/simulator"
 	"example.com/kafka-lookout/test/harness"
 )
@@ -13,63 +11,65 @@ import (
 // With this, a 30 s wait becomes 2 s and 10 min become 40 s: still longer than a restart.
 const haste = 15
 
-// scene is a cluster of three brokers, with one daemon that watches it throughout.
+// scene is a cluster, with one daemon that watches it throughout.
 type scene struct {
 	harness.Stage
 	daemon *harness.Daemon
 }
 
-// playScenarios holds the simulator and real Kafka to the same assertions. The
-// order matters: the cluster starts empty, and ends up destroyed.
-func playScenarios(t *testing.T, stage harness.Stage) {
-	s := scene{Stage: stage, daemon: harness.StartDaemon(t, stage.Bootstrap(), harness.Quick(harness.HastenedRules(t, haste))...)}
-	for _, scenario := range []struct {
-		name string
-		play func(*testing.T)
-	}{
-		{"an empty cluster stays empty", s.emptyCluster},
-		{"partitions without a commit", s.partitionsWithoutCommit},
-		{"deleted records", s.deletedRecords},
-		{"a commit for every record", s.commitForEveryRecord},
-		{"members leave", s.membersLeave},
-		{"odd group names", s.oddGroupNames},
-		{"deleted topics and groups", s.deletedTopicsAndGroups},
-		{"a silent bootstrap address", s.silentBootstrap},
-		{"a reassignment", s.reassignment},
-		{"a rolling restart", s.rollingRestart},
-		{"a frozen broker", s.frozenBroker},
-		{"a dead broker", s.deadBroker},
-		{"a dead controller, then everything", s.deadController},
-	} {
-		if !t.Run(scenario.name, scenario.play) {
-			return
-		}
-	}
+// scenario holds the simulator and real Kafka to the same assertions, on three brokers. It creates the
+// topics and groups that it needs, and leaves nothing behind that would raise an alert.
+type scenario struct {
+	name string
+	play func(scene, *testing.T)
+	// needsEmptyCluster leaves out the offsets topic, which every other scenario is given.
+	needsEmptyCluster bool
+}
+
+// scenarios can each run alone. On a shared cluster, the first finds it empty and the last destroys it.
+var scenarios = []scenario{
+	{name: "an empty cluster stays empty", play: scene.emptyCluster, needsEmptyCluster: true},
+	{name: "partitions without a commit", play: scene.partitionsWithoutCommit},
+	{name: "deleted records", play: scene.deletedRecords},
+	{name: "a commit for every record", play: scene.commitForEveryRecord},
+	{name: "members leave", play: scene.membersLeave},
+	{name: "odd group names", play: scene.oddGroupNames},
+	{name: "deleted topics and groups", play: scene.deletedTopicsAndGroups},
+	{name: "a silent bootstrap address", play: scene.silentBootstrap},
+	{name: "a reassignment", play: scene.reassignment},
+	{name: "a rolling restart", play: scene.rollingRestart},
+	{name: "a frozen broker", play: scene.frozenBroker},
+	{name: "a dead broker", play: scene.deadBroker},
+	{name: "a dead controller, then everything", play: scene.deadController},
 }
 
 func TestScenariosInTheSimulator(t *testing.T) {
 	t.Parallel()
-	playScenarios(t, harness.Simulate(t, simulator.Options{Brokers: 3, SessionTimeout: time.Second}))
+	for _, scenario := range scenarios {
+		t.Run(scenario.name, func(t *testing.T) {
+			t.Parallel()
+			sim := harness.Simulate(t, simulator.Options{Brokers: 3, SessionTimeout: time.Second})
+			scenario.run(t, newScene(t, sim))
+		})
+	}
 }
 
-func replicated(partitions int) [][]int32 { return simulator.Spread(partitions, 3, 3, 0) }
-
-func createOffsetsTopic(stage harness.Stage, assignment [][]int32) {
-	stage.CreateTopic(cluster.OffsetsTopic, assignment, map[string]string{"cleanup.policy": "compact"})
+func newScene(t *testing.T, stage harness.Stage) scene {
+	env := harness.Quick(harness.HastenedRules(t, haste))
+	return scene{Stage: stage, daemon: harness.StartDaemon(t, stage.Bootstrap(), env...)}
 }
 
-// hastyDaemon starts a daemon whose longest waits are a few seconds.
-func hastyDaemon(t *testing.T, bootstrap string, env ...string) *harness.Daemon {
-	return harness.StartDaemon(t, bootstrap, harness.Quick(append([]string{harness.HastenedRules(t, 150)}, env...)...)...)
+func (sc scenario) run(t *testing.T, s scene) {
+	if !sc.needsEmptyCluster {
+		createOffsetsTopic(s, replicated(50))
+	}
+	sc.play(s, t)
 }
 
-func lagSum(group, topic string, lag int) string {
-	return fmt.Sprintf("kafka_consumergroup_lag_sum{consumergroup=%q,topic=%q} %d", group, topic, lag)
-}
-
-func allInSync() []string {
-	return []string{
-		"kafka_brokers 3", `kafka_broker_out_of_sync_replicas{broker="1"} 0`,
-		`kafka_broker_out_of_sync_replicas{broker="2"} 0`, `kafka_broker_out_of_sync_replicas{broker="3"} 0`,
+// createThreePartitions gives each broker one partition to lead, with 10 records and a min ISR of 2.
+func (s scene) createThreePartitions(topic string) {
+	s.CreateTopic(topic, replicated(3), map[string]string{"min.insync.replicas": "2"})
+	for partition := range int32(3) {
+		s.Produce(topic, partition, 10)
 	}
 }

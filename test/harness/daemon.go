@@ -3,44 +3,13 @@ package harness
 import (
 	"encoding/json"
 	"fmt"
-	"io"
-	"net/http"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"example.com/kafka-lookout/alerts"
 )
-
-// Binary is the program under test. Main builds it.
-var Binary string
-
-// Main builds the program and runs the tests. Call it from TestMain.
-func Main(m *testing.M) int {
-	dir, err := os.MkdirTemp("", "kafka-lookout")
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(dir)
-	Binary = filepath.Join(dir, "kafka-lookout")
-	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", Binary, Path("cmd/kafka-lookout")).CombinedOutput(); err != nil {
-		fmt.Fprintf(os.Stderr, "%v\n%s", err, output)
-		return 1
-	}
-	return m.Run()
-}
-
-// Command returns the program with these arguments, and only these LOOKOUT_ variables.
-func Command(env []string, args ...string) *exec.Cmd {
-	cmd := exec.Command(Binary, args...)
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "LOOKOUT_") }), env...)
-	return cmd
-}
 
 // Quick is the environment of a daemon that polls, and reaches its thresholds, 30 times sooner than by default.
 func Quick(env ...string) []string {
@@ -60,7 +29,12 @@ func Haste(factor int) string {
 
 // HastenedRules returns the variable that makes a daemon's alerts so many times quicker.
 func HastenedRules(t testing.TB, factor int) string {
-	return "LOOKOUT_RULES_FILE=" + WriteFile(t, "rules.yml", string(alerts.Hasten(alerts.Shipped(), factor)))
+	return "LOOKOUT_RULES_FILE=" + writeHastenedRules(t, factor)
+}
+
+func writeHastenedRules(t testing.TB, factor int) string {
+	rules := alerts.Hasten(alerts.Shipped(), factor)
+	return WriteFile(t, "rules.yml", string(rules))
 }
 
 // Daemon is a running kafka-lookout.
@@ -75,7 +49,8 @@ type Daemon struct {
 func StartDaemon(t testing.TB, brokers string, env ...string) *Daemon {
 	t.Helper()
 	d := &Daemon{Address: FreeAddress(), MetricsPath: "/metrics"}
-	d.Process = Start(t, "kafka-lookout", Command(append([]string{"LOOKOUT_BROKERS=" + brokers, "LOOKOUT_LISTEN_ADDRESS=" + d.Address}, env...)))
+	addresses := []string{"LOOKOUT_BROKERS=" + brokers, "LOOKOUT_LISTEN_ADDRESS=" + d.Address}
+	d.Process = Start(t, "kafka-lookout", Command(append(addresses, env...)))
 	awaitHTTP(t, d.Process, d.URL("/-/healthy"))
 	return d
 }
@@ -100,8 +75,9 @@ func (d *Daemon) Findings(t testing.TB) []alerts.Finding {
 }
 
 // Firing returns the names of the findings.
-func (d *Daemon) Firing(t testing.TB) (names []string) {
+func (d *Daemon) Firing(t testing.TB) []string {
 	t.Helper()
+	var names []string
 	for _, finding := range d.Findings(t) {
 		names = append(names, finding.Alert)
 	}
@@ -114,27 +90,4 @@ func (d *Daemon) AwaitFiring(t testing.TB, names ...string) {
 	for _, name := range names {
 		Until(t, name+" fires", func() bool { return slices.Contains(d.Firing(t), name) })
 	}
-}
-
-// Get returns the body of a page, or an error unless its status is 200.
-func Get(url string) (string, error) {
-	response, err := (&http.Client{Timeout: Patience}).Get(url)
-	if err != nil {
-		return "", err
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
-	if err == nil && response.StatusCode != http.StatusOK {
-		err = fmt.Errorf("%s: %s: %s", url, response.Status, body)
-	}
-	return string(body), err
-}
-
-func awaitHTTP(t testing.TB, server *Process, url string) {
-	t.Helper()
-	Retry(t, func() error {
-		require.False(t, server.Exited(), "it ended: %s", server.Output())
-		_, err := Get(url)
-		return err
-	})
 }

@@ -20,6 +20,11 @@ type Release string
 // Latest is the release that tests run on unless they name another.
 const Latest Release = "4.4.0"
 
+const toolsPackage = "org.apache.kafka.tools."
+
+// defaultJVMFlags favour a quick start and a small footprint.
+const defaultJVMFlags = "-Xms128m -Xmx512m -XX:+UseSerialGC -XX:TieredStopAtLevel=1"
+
 // AtLeast compares with a release such as "3.7".
 func (r Release) AtLeast(other string) bool { return semver.Compare("v"+string(r), "v"+other) >= 0 }
 
@@ -40,43 +45,75 @@ func (r Release) classPath(t testing.TB) string {
 	t.Helper()
 	cache, err := os.UserCacheDir()
 	require.NoError(t, err)
+
 	dir := filepath.Join(cache, "kafka-lookout", "kafka-"+string(r))
 	if _, err := os.Stat(dir); err != nil {
-		pom := "<project><modelVersion>4.0.0</modelVersion><groupId>test</groupId><artifactId>kafka</artifactId><version>1</version><dependencies>"
-		for _, artifact := range r.artifacts() {
-			part := strings.Split(artifact, ":")
-			pom += fmt.Sprintf("<dependency><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version></dependency>", part[0], part[1], part[2])
-		}
-		MustRun(t, exec.Command("mvn", "--batch-mode", "--quiet", "--file", WriteFile(t, "pom.xml", pom+"</dependencies></project>"),
-			"dependency:copy-dependencies", "-DexcludeArtifactIds=slf4j-log4j12,slf4j-reload4j,rocksdbjni", "-DoutputDirectory="+dir+".partial"))
-		require.NoError(t, os.Rename(dir+".partial", dir))
+		r.fetchJars(t, dir)
 	}
 	return filepath.Join(dir, "*")
 }
 
+// fetchJars renames the directory last, so that an interrupted download is not taken for a whole one.
+func (r Release) fetchJars(t testing.TB, dir string) {
+	t.Helper()
+	partial := dir + ".partial"
+	MustRun(t, exec.Command(
+		"mvn", "--batch-mode", "--quiet",
+		"--file", WriteFile(t, "pom.xml", r.pom()),
+		"dependency:copy-dependencies",
+		"-DexcludeArtifactIds=slf4j-log4j12,slf4j-reload4j,rocksdbjni",
+		"-DoutputDirectory="+partial,
+	))
+	require.NoError(t, os.Rename(partial, dir))
+}
+
+func (r Release) pom() string {
+	const project = `<project>
+<modelVersion>4.0.0</modelVersion>
+<groupId>test</groupId><artifactId>kafka</artifactId><version>1</version>
+<dependencies>%s</dependencies>
+</project>`
+	const dependency = "<dependency><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version></dependency>"
+
+	var dependencies strings.Builder
+	for _, artifact := range r.artifacts() {
+		parts := strings.Split(artifact, ":")
+		fmt.Fprintf(&dependencies, dependency, parts[0], parts[1], parts[2])
+	}
+	return fmt.Sprintf(project, dependencies.String())
+}
+
 // Java returns a command that runs a class, or a source file, with the release's jars.
-// The default flags favour a quick start and a small footprint.
+// Any flags replace the default heap and collector flags.
 func (r Release) Java(t testing.TB, flags string, mainAndArgs ...string) *exec.Cmd {
 	t.Helper()
-	flags = cmp.Or(flags, "-Xms128m -Xmx512m -XX:+UseSerialGC -XX:TieredStopAtLevel=1")
-	return exec.Command("java", slices.Concat(strings.Fields(flags), []string{
-		"-XX:+UnlockDiagnosticVMOptions", "-XX:-PrintWarnings", "-XX:-BytecodeVerificationRemote", "-XX:-UsePerfData", "-Dfile.encoding=UTF-8",
-		"-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", r.classPath(t),
-	}, mainAndArgs)...)
+	chosenFlags := strings.Fields(cmp.Or(flags, defaultJVMFlags))
+	commonFlags := []string{
+		"-XX:+UnlockDiagnosticVMOptions",
+		"-XX:-PrintWarnings",
+		"-XX:-BytecodeVerificationRemote",
+		"-XX:-UsePerfData",
+		"-Dfile.encoding=UTF-8",
+		"-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
+		"-cp", r.classPath(t),
+	}
+	return exec.Command("java", slices.Concat(chosenFlags, commonFlags, mainAndArgs)...)
 }
 
 // Scripts returns a directory with Kafka's scripts, as a distribution names them.
 func (r Release) Scripts(t testing.TB) string {
 	t.Helper()
-	dir := t.TempDir()
-	for script, class := range map[string]string{
-		"kafka-configs.sh": "ConfigCommand", "kafka-leader-election.sh": "LeaderElectionCommand",
+	classes := map[string]string{
+		"kafka-configs.sh":             "ConfigCommand",
+		"kafka-leader-election.sh":     "LeaderElectionCommand",
 		"kafka-reassign-partitions.sh": "reassign.ReassignPartitionsCommand",
-	} {
-		text := "#!/bin/sh\nexec '" + strings.Join(r.Java(t, "", tools+class).Args, "' '") + "' \"$@\"\n"
+	}
+
+	dir := t.TempDir()
+	for script, class := range classes {
+		java := r.Java(t, "", toolsPackage+class)
+		text := "#!/bin/sh\nexec '" + strings.Join(java.Args, "' '") + "' \"$@\"\n"
 		require.NoError(t, os.WriteFile(filepath.Join(dir, script), []byte(text), 0o700))
 	}
 	return dir
 }
-
-const tools = "org.apache.kafka.tools."

@@ -14,25 +14,10 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
-const controllerID = 100
-
-// Failures are noticed sooner than by default, yet not so soon that a busy machine causes one.
-const nodeSettings = `
-broker.heartbeat.interval.ms=500
-broker.session.timeout.ms=6000
-zookeeper.session.timeout.ms=6000
-replica.lag.time.max.ms=10000
-leader.imbalance.check.interval.seconds=2
-leader.imbalance.per.broker.percentage=0
-num.network.threads=2
-num.io.threads=8
-background.threads=2
-group.initial.rebalance.delay.ms=0
-group.consumer.min.heartbeat.interval.ms=500
-group.consumer.heartbeat.interval.ms=500
-log.cleaner.dedupe.buffer.size=4194304
-log.index.size.max.bytes=65536
-`
+const (
+	controllerID = 100
+	clusterID    = "bG9va291dC10ZXN0LWlkMQ"
+)
 
 // KafkaOptions shapes a real cluster.
 type KafkaOptions struct {
@@ -63,87 +48,88 @@ type Kafka struct {
 
 type node struct {
 	*Process
-	address, config string
-	frozen          bool
+	address    string
+	configFile string
+	frozen     bool
 }
+
+func (n *node) running() bool { return !n.Exited() && !n.frozen }
 
 // StartKafka boots a cluster, and waits until every broker is listed.
 func StartKafka(t testing.TB, options KafkaOptions) *Kafka {
 	t.Helper()
 	options.Brokers = cmp.Or(options.Brokers, 3)
-	k := &Kafka{Release: cmp.Or(options.Release, Latest), t: t, options: options, nodes: map[int32]*node{}}
-	ids := []int32{controllerID}
-	for id := range int32(options.Brokers) {
-		ids = append(ids, id+1)
+	k := &Kafka{
+		Release: cmp.Or(options.Release, Latest),
+		t:       t,
+		options: options,
+		nodes:   map[int32]*node{},
 	}
-	var formatting []*Process
-	for _, id := range ids {
-		n := &node{address: FreeAddress()}
-		k.nodes[id] = n
-		n.config = WriteFile(t, "node.properties", k.configure(id))
-		if k.Release.AtLeast("3.0") {
-			formatting = append(formatting, Start(t, "format", k.Release.Java(t, "", "kafka.tools.StorageTool", "format", "-t", "bG9va291dC10ZXN0LWlkMQ", "-c", n.config)))
-		}
+
+	// The controller comes first, as the brokers' settings hold its address.
+	nodeIDs := append([]int32{controllerID}, k.brokerIDs()...)
+	for _, id := range nodeIDs {
+		k.nodes[id] = &node{address: FreeAddress()}
+		k.nodes[id].configFile = WriteFile(t, "node.properties", k.settings(id))
 	}
-	for _, format := range formatting {
-		<-format.exited
-		require.True(t, format.cmd.ProcessState.Success(), format.Output())
+	if k.usesKRaft() {
+		k.formatStorage()
 	}
-	for _, id := range ids {
+
+	for _, id := range nodeIDs {
 		k.launch(id)
 	}
 	k.connect()
-	t.Cleanup(func() { k.Client.Close() })
-	for _, id := range ids[1:] {
+	for _, id := range k.brokerIDs() {
 		k.awaitListed(id)
 	}
 	return k
 }
 
-func (k *Kafka) configure(id int32) string {
-	address, controller, dir := k.nodes[id].address, k.nodes[controllerID].address, k.t.TempDir()
-	var lines []string
-	switch {
-	case k.Release.AtLeast("3.0"):
-		lines = []string{
-			fmt.Sprint("node.id=", id), fmt.Sprintf("controller.quorum.voters=%d@%s", controllerID, controller), "process.roles=broker",
-			"controller.listener.names=CONTROLLER", "listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT",
-		}
-	case id == controllerID:
-		return fmt.Sprintf("dataDir=%s\nclientPortAddress=127.0.0.1\nclientPort=%s\nadmin.enableServer=false\ntickTime=1000\nforceSync=no\n",
-			dir, strings.TrimPrefix(address, "127.0.0.1:"))
-	default:
-		lines = []string{fmt.Sprint("broker.id=", id), "zookeeper.connect=" + controller, "zookeeper.connection.timeout.ms=60000"}
+func (k *Kafka) usesKRaft() bool { return k.Release.AtLeast("3.0") }
+
+func (k *Kafka) brokerIDs() []int32 {
+	var ids []int32
+	for i := range int32(k.options.Brokers) {
+		ids = append(ids, i+1)
 	}
-	lines = append(lines, "log.dirs="+dir, "listeners=PLAINTEXT://"+address, nodeSettings, k.options.Settings)
-	if id == controllerID {
-		return strings.Join(append(lines, "process.roles=controller", "listeners=CONTROLLER://"+address), "\n")
+	return ids
+}
+
+// formatStorage formats all nodes at once, as each takes a JVM's start.
+func (k *Kafka) formatStorage() {
+	var formats []*Process
+	for _, n := range k.nodes {
+		cmd := k.Release.Java(k.t, "", "kafka.tools.StorageTool", "format", "-t", clusterID, "-c", n.configFile)
+		formats = append(formats, Start(k.t, "format", cmd))
 	}
-	if racks := k.options.Racks; len(racks) > 0 {
-		lines = append(lines, "broker.rack="+racks[int(id-1)%len(racks)])
+
+	for _, format := range formats {
+		<-format.exited
+		require.True(k.t, format.cmd.ProcessState.Success(), format.Output())
 	}
-	if k.options.BrokerSettings != nil {
-		lines = append(lines, k.options.BrokerSettings(id, address))
-	}
-	return strings.Join(lines, "\n")
 }
 
 func (k *Kafka) launch(id int32) {
-	class, flags := "kafka.Kafka", k.options.JVMFlags
+	class := "kafka.Kafka"
+	if id == controllerID && !k.usesKRaft() {
+		class = "org.apache.zookeeper.server.ZooKeeperServerMain"
+	}
+	flags := k.options.JVMFlags
 	if id == controllerID {
 		flags = ""
-		if !k.Release.AtLeast("3.0") {
-			class = "org.apache.zookeeper.server.ZooKeeperServerMain"
-		}
 	}
-	k.nodes[id].Process = Start(k.t, fmt.Sprint("Kafka node ", id), k.Release.Java(k.t, flags, class, k.nodes[id].config))
+
+	n := k.nodes[id]
+	n.Process = Start(k.t, fmt.Sprint("Kafka node ", id), k.Release.Java(k.t, flags, class, n.configFile))
 }
 
 // Address returns a broker's plain listener.
 func (k *Kafka) Address(id int32) string { return k.nodes[id].address }
 
 // PIDs returns the process IDs of all nodes.
-func (k *Kafka) PIDs() (pids []int) {
+func (k *Kafka) PIDs() []int {
+	var pids []int
 	for _, n := range k.nodes {
 		pids = append(pids, n.PID())
 	}
@@ -155,13 +141,13 @@ func (k *Kafka) Bootstrap() string { return k.addresses(func(*node) bool { retur
 
 // Running lists only the brokers that can answer, which spares a client its time-outs.
 func (k *Kafka) Running() string {
-	return k.addresses(func(n *node) bool { return !n.Exited() && !n.frozen })
+	return k.addresses((*node).running)
 }
 
 func (k *Kafka) addresses(keep func(*node) bool) string {
 	var addresses []string
-	for id := range int32(k.options.Brokers) {
-		if n := k.nodes[id+1]; keep(n) {
+	for _, id := range k.brokerIDs() {
+		if n := k.nodes[id]; keep(n) {
 			addresses = append(addresses, n.address)
 		}
 	}
@@ -174,7 +160,7 @@ func (k *Kafka) Tool(class string, args ...string) *exec.Cmd {
 	if strings.HasPrefix(class, "Verifiable") && !k.Release.AtLeast("2.5") {
 		connection = "--broker-list"
 	}
-	return k.Release.Java(k.t, "", slices.Concat([]string{tools + class, connection, k.Running()}, args)...)
+	return k.Release.Java(k.t, "", slices.Concat([]string{toolsPackage + class, connection, k.Running()}, args)...)
 }
 
 // Kill implements Stage.

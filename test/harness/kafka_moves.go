@@ -16,16 +16,23 @@ func (k *Kafka) Reassign(topic string, partition int32, target []int32) bool {
 	if !k.Release.AtLeast("2.4") {
 		return false
 	}
+
 	k.throttle("1")
 	k.Configure(topic, "leader.replication.throttled.replicas", "*")
 	k.Configure(topic, "follower.replication.throttled.replicas", "*")
 	k.Produce(topic, partition, 30000)
 	k.throttled = append(k.throttled, topic)
+
+	k.alterAssignments(kadm.AlterPartitionAssignmentsReq{topic: {partition: target}})
+	return true
+}
+
+func (k *Kafka) alterAssignments(request kadm.AlterPartitionAssignmentsReq) {
+	k.t.Helper()
 	k.Try(func(ctx context.Context) error {
-		replies, err := k.Admin.AlterPartitionAssignments(ctx, kadm.AlterPartitionAssignmentsReq{topic: {partition: target}})
+		replies, err := k.Admin.AlterPartitionAssignments(ctx, request)
 		return cmp.Or(err, replies.Error())
 	})
-	return true
 }
 
 // Place moves a topic's partitions to these replicas, which unlike those of a new topic may differ in number.
@@ -35,14 +42,19 @@ func (k *Kafka) Place(topic string, assignment [][]int32) {
 	for partition, replicas := range assignment {
 		request.Assign(topic, int32(partition), replicas)
 	}
-	k.Try(func(ctx context.Context) error {
-		replies, err := k.Admin.AlterPartitionAssignments(ctx, request)
-		return cmp.Or(err, replies.Error())
-	})
+	k.alterAssignments(request)
+
 	k.AwaitMetadata(topic+" is in place", func(m *kmsg.MetadataResponse) bool {
-		return slices.ContainsFunc(m.Topics, func(t kmsg.MetadataResponseTopic) bool {
-			return *t.Topic == topic && !slices.ContainsFunc(t.Partitions, func(p kmsg.MetadataResponseTopicPartition) bool { return len(p.ISR) != len(assignment[p.Partition]) })
-		})
+		found := findTopic(m, topic)
+		if found == nil {
+			return false
+		}
+		for _, partition := range found.Partitions {
+			if len(partition.ISR) != len(assignment[partition.Partition]) {
+				return false
+			}
+		}
+		return true
 	})
 }
 
@@ -51,19 +63,27 @@ func (k *Kafka) FinishReassignments() {
 	k.t.Helper()
 	k.throttle("1000000000")
 	k.AwaitMetadata("the moves have ended", func(m *kmsg.MetadataResponse) bool {
-		return !slices.ContainsFunc(m.Topics, func(t kmsg.MetadataResponseTopic) bool {
-			return slices.Contains(k.throttled, *t.Topic) &&
-				slices.ContainsFunc(t.Partitions, func(p kmsg.MetadataResponseTopicPartition) bool { return len(p.ISR) < len(p.Replicas) })
-		})
+		for _, topic := range m.Topics {
+			if slices.Contains(k.throttled, *topic.Topic) && slices.ContainsFunc(topic.Partitions, underReplicated) {
+				return false
+			}
+		}
+		return true
 	})
 }
 
-func (k *Kafka) throttle(rate string) {
-	for id := range int32(k.options.Brokers) {
+func underReplicated(partition kmsg.MetadataResponseTopicPartition) bool {
+	return len(partition.ISR) < len(partition.Replicas)
+}
+
+func (k *Kafka) throttle(bytesPerSecond string) {
+	rates := []kadm.AlterConfig{
+		{Name: "leader.replication.throttled.rate", Value: &bytesPerSecond},
+		{Name: "follower.replication.throttled.rate", Value: &bytesPerSecond},
+	}
+	for _, id := range k.brokerIDs() {
 		k.Try(func(ctx context.Context) error {
-			reply, err := k.Admin.AlterBrokerConfigs(ctx, []kadm.AlterConfig{
-				{Name: "leader.replication.throttled.rate", Value: &rate}, {Name: "follower.replication.throttled.rate", Value: &rate},
-			}, id+1)
+			reply, err := k.Admin.AlterBrokerConfigs(ctx, rates, id)
 			if err != nil {
 				return err
 			}

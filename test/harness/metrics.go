@@ -1,9 +1,8 @@
 package harness
 
 import (
+	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -22,51 +21,49 @@ func ParseMetrics(t testing.TB, page string) Metrics {
 	parser := expfmt.NewTextParser(model.LegacyValidation)
 	_, err := parser.TextToMetricFamilies(strings.NewReader(page))
 	require.NoError(t, err)
+
 	metrics := Metrics{}
 	for line := range strings.Lines(page) {
-		if !strings.HasPrefix(line, "#") {
-			series, value := splitSample(line)
-			if _, repeated := metrics[series]; repeated {
-				require.Fail(t, "a series is repeated", series)
-			}
-			metrics[series] = value
+		if strings.HasPrefix(line, "#") {
+			continue
 		}
+		series, value, err := splitSample(line)
+		require.NoError(t, err)
+		if _, repeated := metrics[series]; repeated {
+			require.Fail(t, "a series is repeated", series)
+		}
+		metrics[series] = value
 	}
 	return metrics
 }
 
-func splitSample(line string) (series string, value float64) {
-	cut := strings.LastIndexByte(line, ' ')
-	value, _ = strconv.ParseFloat(strings.TrimSpace(line[cut+1:]), 64)
-	return line[:cut], value
+func splitSample(line string) (string, float64, error) {
+	space := strings.LastIndexByte(line, ' ')
+	if space < 0 {
+		return "", 0, errors.New("a sample needs a value")
+	}
+	value, err := strconv.ParseFloat(strings.TrimSpace(line[space:]), 64)
+	return line[:space], value, err
 }
 
 // Matching returns the series that contain all these texts.
 func (m Metrics) Matching(texts ...string) Metrics {
 	matching := Metrics{}
 	for series, value := range m {
-		if !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(series, text) }) {
+		if containsAll(series, texts) {
 			matching[series] = value
 		}
 	}
 	return matching
 }
 
-// Check takes lines such as `kafka_up 1`, or `no kafka_brokers` for a text that no series may contain.
-func (m Metrics) Check(expected ...string) error {
-	for _, line := range expected {
-		if text, absent := strings.CutPrefix(line, "no "); absent {
-			if found := m.Matching(text); len(found) > 0 {
-				return fmt.Errorf("want %s, got %s", line, slices.Min(slices.Collect(maps.Keys(found))))
-			}
-			continue
-		}
-		series, want := splitSample(line)
-		if got, present := m[series]; !present || got != want {
-			return fmt.Errorf("want %s, got %v (present: %v)", line, got, present)
+func containsAll(series string, texts []string) bool {
+	for _, text := range texts {
+		if !strings.Contains(series, text) {
+			return false
 		}
 	}
-	return nil
+	return true
 }
 
 // Scrape returns the daemon's metrics.
@@ -76,8 +73,9 @@ func (d *Daemon) Scrape(t testing.TB) Metrics {
 }
 
 // Await returns the first scrape that passes Metrics.Check.
-func (d *Daemon) Await(t testing.TB, expected ...string) (metrics Metrics) {
+func (d *Daemon) Await(t testing.TB, expected ...string) Metrics {
 	t.Helper()
+	var metrics Metrics
 	Retry(t, func() error {
 		metrics = d.Scrape(t)
 		return metrics.Check(expected...)
@@ -88,13 +86,15 @@ func (d *Daemon) Await(t testing.TB, expected ...string) (metrics Metrics) {
 // Watch shows every scrape to inspect until a source has been polled so many more times.
 func (d *Daemon) Watch(t testing.TB, source string, polls int, inspect func(Metrics)) {
 	t.Helper()
+	// No two polls take exactly as long, and a failed poll has a duration too.
 	series := fmt.Sprintf("kafka_lookout_poll_duration_seconds{source=%q}", source)
 	last := d.Scrape(t)[series]
 	Until(t, "more polls of "+source, func() bool {
 		metrics := d.Scrape(t)
 		inspect(metrics)
 		if metrics[series] != last {
-			last, polls = metrics[series], polls-1
+			last = metrics[series]
+			polls--
 		}
 		return polls <= 0
 	})

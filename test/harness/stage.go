@@ -46,10 +46,10 @@ type Simulated struct {
 // Simulate starts the simulator.
 func Simulate(t testing.TB, options simulator.Options) *Simulated {
 	t.Helper()
-	cluster, err := simulator.Start(options)
+	started, err := simulator.Start(options)
 	require.NoError(t, err)
-	t.Cleanup(cluster.Close)
-	return &Simulated{cluster, t}
+	t.Cleanup(started.Close)
+	return &Simulated{Cluster: started, t: t}
 }
 
 // Bootstrap implements Stage.
@@ -62,13 +62,15 @@ func (s *Simulated) Produce(topic string, partition int32, records int) {
 
 // ProduceAt implements Stage.
 func (s *Simulated) ProduceAt(topic string, partition int32, records int, timestamp time.Time) {
-	Until(s.t, "records are accepted", func() bool { return s.Cluster.ProduceAt(topic, partition, records, timestamp) })
+	Until(s.t, "records are accepted", func() bool {
+		return s.Cluster.ProduceAt(topic, partition, records, timestamp)
+	})
 }
 
 // OpenTransaction implements Stage.
-func (s *Simulated) OpenTransaction(topic string) (commit func()) {
+func (s *Simulated) OpenTransaction(topic string) func() {
 	s.CreateTopic(cluster.TransactionsTopic, [][]int32{{1}}, nil)
-	commit = s.BeginTransaction(topic, 0)
+	commit := s.BeginTransaction(topic, 0)
 	s.Produce(topic, 0, 1)
 	return commit
 }
