@@ -23,54 +23,159 @@ linters:
     depguard:
       rules:
         sarama:
-          files: ["!**/internal/kafka/*"]
+          files: ["!**/internal/kafka/*", "!$test"]
           list-mode: lax
           deny: [{pkg: github.com/IBM/sarama, desc: only internal/kafka speaks to brokers}]
-        config:
-          files: ["!**/cmd/**", "!$test"]
+        pure:
+          files: ["**/internal/cluster/*", "**/internal/history/*", "**/internal/model/*", "**/internal/risk/*", "!$test"]
+          allow: [$gostd, example.com/kafka-lookout]
+        leaves:
+          files: ["**/internal/maybe/*", "**/internal/text/*", "**/internal/textfile/*", "**/internal/streak/*", "**/internal/wait/*", "!$test"]
           list-mode: lax
-          deny: [{pkg: example.com/kafka-lookout/internal/config, desc: only cmd reads the settings}]
+          deny: &ours [{pkg: example.com/kafka-lookout, desc: see docs/architecture.md}]
         cluster:
           files: ["**/internal/cluster/*", "!$test"]
-          allow: [$gostd]
-        pure:
-          files: ["**/internal/risk/*", "**/internal/progress/*", "!$test"]
-          allow: [$gostd, example.com/kafka-lookout/internal/cluster$]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - example.com/kafka-lookout/internal/maybe$
+        history:
+          files: ["**/internal/history/*", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - example.com/kafka-lookout/internal/cluster$
+            - example.com/kafka-lookout/internal/maybe$
+        model:
+          files: ["**/internal/model/*", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - example.com/kafka-lookout/internal/cluster$
+            - example.com/kafka-lookout/internal/history$
+            - example.com/kafka-lookout/internal/maybe$
+            - example.com/kafka-lookout/internal/text$
+        risk:
+          files: ["**/internal/risk/*", "**/internal/plan/*", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - example.com/kafka-lookout/internal/cluster$
+            - example.com/kafka-lookout/internal/model$
+            - example.com/kafka-lookout/internal/maybe$
         producer:
-          files: ["**/internal/producer/*", "!$test"]
+          files: ["**/internal/producer/*", "**/internal/security/*", "!$test"]
           list-mode: lax
-          allow: [example.com/kafka-lookout/internal/maybe$, example.com/kafka-lookout/internal/textfile$]
-          deny: [{pkg: example.com/kafka-lookout, desc: see docs/architecture.md}]
+          deny: *ours
+          allow:
+            - example.com/kafka-lookout/internal/maybe$
+            - example.com/kafka-lookout/internal/textfile$
         kafka:
-          files: ["**/internal/kafka/*", "**/internal/security/*", "**/internal/simulator/*", "!$test"]
+          files: ["**/internal/kafka/*", "!$test"]
           list-mode: lax
+          deny: *ours
           allow:
             - example.com/kafka-lookout/internal/cluster$
             - example.com/kafka-lookout/internal/security$
-            - example.com/kafka-lookout/internal/textfile$
-          deny: [{pkg: example.com/kafka-lookout, desc: see docs/architecture.md}]
-        asking:
-          files: ["**/internal/poll/*", "**/internal/probe/*", "!$test"]
+            - example.com/kafka-lookout/internal/maybe$
+        poll:
+          files: ["**/internal/poll/*", "!$test"]
           list-mode: lax
+          deny: *ours
+          allow:
+            - example.com/kafka-lookout/internal/cluster$
+            - example.com/kafka-lookout/internal/history$
+            - example.com/kafka-lookout/internal/kafka$
+            - example.com/kafka-lookout/internal/model$
+            - example.com/kafka-lookout/internal/maybe$
+            - example.com/kafka-lookout/internal/streak$
+            - example.com/kafka-lookout/internal/text$
+            - example.com/kafka-lookout/internal/wait$
+        probe:
+          files: ["**/internal/probe/*", "!$test"]
+          list-mode: lax
+          deny: *ours
           allow:
             - example.com/kafka-lookout/internal/cluster$
             - example.com/kafka-lookout/internal/kafka$
             - example.com/kafka-lookout/internal/producer$
-            - example.com/kafka-lookout/internal/progress$
+            - example.com/kafka-lookout/internal/maybe$
             - example.com/kafka-lookout/internal/streak$
             - example.com/kafka-lookout/internal/wait$
-          deny: [{pkg: example.com/kafka-lookout, desc: see docs/architecture.md}]
-        serving:
-          files: ["**/collector/*", "**/alerts/*", "**/internal/web/*", "!$test"]
+        collector:
+          files: ["**/collector/*", "!$test"]
           list-mode: lax
+          deny: *ours
+          allow:
+            - example.com/kafka-lookout/internal/cluster$
+            - example.com/kafka-lookout/internal/model$
+            - example.com/kafka-lookout/internal/risk$
+            - example.com/kafka-lookout/internal/maybe$
+            - example.com/kafka-lookout/internal/text$
+        alerts:
+          files: ["**/alerts/*", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - example.com/kafka-lookout/collector$
+            - example.com/kafka-lookout/internal/maybe$
+            - example.com/kafka-lookout/internal/streak$
+            - example.com/kafka-lookout/internal/wait$
+        report:
+          files: ["**/internal/report/*", "!$test"]
+          list-mode: lax
+          deny: *ours
           allow:
             - example.com/kafka-lookout/alerts$
             - example.com/kafka-lookout/collector$
             - example.com/kafka-lookout/internal/cluster$
+            - example.com/kafka-lookout/internal/model$
+            - example.com/kafka-lookout/internal/plan$
+            - example.com/kafka-lookout/internal/producer$
             - example.com/kafka-lookout/internal/risk$
-            - example.com/kafka-lookout/internal/streak$
+            - example.com/kafka-lookout/internal/maybe$
+            - example.com/kafka-lookout/internal/text$
+        web:
+          files: ["**/internal/web/*", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - example.com/kafka-lookout/alerts$
+            - example.com/kafka-lookout/collector$
+            - example.com/kafka-lookout/internal/report$
+            - example.com/kafka-lookout/internal/maybe$
+            - example.com/kafka-lookout/internal/text$
+        config:
+          files: ["**/internal/config/*", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - example.com/kafka-lookout/internal/kafka$
+            - example.com/kafka-lookout/internal/producer$
+            - example.com/kafka-lookout/internal/security$
+            - example.com/kafka-lookout/internal/maybe$
+            - example.com/kafka-lookout/internal/textfile$
+        simulator:
+          files: ["**/internal/simulator/*", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - example.com/kafka-lookout/internal/cluster$
+            - example.com/kafka-lookout/internal/maybe$
+        demo:
+          files: ["**/internal/demo/*", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - example.com/kafka-lookout/alerts$
+            - example.com/kafka-lookout/collector$
+            - example.com/kafka-lookout/internal/cluster$
+            - example.com/kafka-lookout/internal/plan$
+            - example.com/kafka-lookout/internal/report$
+            - example.com/kafka-lookout/internal/simulator$
+            - example.com/kafka-lookout/internal/maybe$
+            - example.com/kafka-lookout/internal/text$
             - example.com/kafka-lookout/internal/wait$
-          deny: [{pkg: example.com/kafka-lookout, desc: a scrape must never reach Kafka}]
   exclusions:
     presets: [std-error-handling]
     rules:
@@ -81,10 +186,14 @@ linters:
         text: "SA1019:.*dashboardv2" # Every Grafana imports the classic format.
 
 formatters:
-  enable: [gofmt, goimports]
+  enable: [gofmt, goimports, golines]
   settings:
     goimports:
       local-prefixes: [example.com/kafka-lookout]
+    golines:
+      max-len: 120
+      tab-len: 4
+      reformat-tags: false
 
 issues:
   max-issues-per-linter: 0

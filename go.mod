@@ -3,6 +3,7 @@ module example.com/kafka-lookout
 go 1.26.7
 
 require (
+	al.essio.dev/pkg/shellescape v1.6.1
 	github.com/IBM/sarama v1.62.0
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/aws/aws-msk-iam-sasl-signer-go v1.0.4

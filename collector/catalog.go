@@ -2,7 +2,6 @@ package collector
 
 import (
 	"slices"
-	"strconv"
 	"sync"
 )
 
@@ -10,13 +9,17 @@ import (
 type Metric struct {
 	Name   string
 	Help   string
-	Labels []string
 	Traits Traits
-	// collect adds the series. A value that is unknown is not added.
-	collect func(*View, *series)
+	Series
 }
 
-// Traits says how a metric differs from a plain gauge of the cluster's state.
+// Series says which labels a metric has, and where its values come from.
+type Series struct {
+	Labels  []string
+	collect func(*View, *sink)
+}
+
+// Traits says how a metric differs from a plain gauge of the inventory.
 type Traits uint8
 
 // The traits.
@@ -28,10 +31,9 @@ const (
 	Replication
 	// History metrics mean nothing after a single poll.
 	History
-	// live metrics change without the cluster's state changing, so they are never cached.
+	// live metrics read more of the model than its inventory, so they are never
+	// cached. They are collected also while there is no recent metadata.
 	live
-	// placement metrics depend on the topology alone, which seldom changes.
-	placement
 )
 
 // Has reports whether the metric has the trait.
@@ -47,7 +49,18 @@ func (m Metric) Type() string {
 
 // Catalog returns every cluster metric. The result is shared: do not change it.
 var Catalog = sync.OnceValue(func() []Metric {
-	return slices.Concat(monitorMetrics(), brokerMetrics(), lossMetrics(), topicMetrics(), partitionMetrics(), groupMetrics(), progressMetrics(), quorumMetrics(), storageMetrics(), replicaMetrics())
+	return slices.Concat(
+		monitorMetrics(),
+		brokerMetrics(),
+		lossMetrics(),
+		topicMetrics(),
+		partitionMetrics(),
+		groupMetrics(),
+		progressMetrics(),
+		quorumMetrics(),
+		storageMetrics(),
+		replicaMetrics(),
+	)
 })
 
 // Lookup returns the catalog's metric of this name.
@@ -59,44 +72,13 @@ func Lookup(name string) (Metric, bool) {
 	return Catalog()[i], true
 }
 
-// collect passes a metric's series to sink, which must not keep the slice.
-func (v *View) collect(m Metric, sink func(labelValues []string, value float64)) {
-	withheld := m.Has(PerPartition) && !v.Options.PartitionMetrics || m.Has(Replication) && !v.Options.ReplicationChecks
-	if !withheld && (v.Topology != nil || m.Has(live)) {
-		m.collect(v, &series{sink: sink})
+// collect passes a metric's series to visit, which must not keep the slice.
+func (v *View) collect(m Metric, visit func(labelValues []string, value float64)) {
+	switch {
+	case m.Has(PerPartition) && !v.options.PartitionMetrics:
+	case m.Has(Replication) && !v.options.ReplicationChecks:
+	case !m.Has(live) && !v.Model.Connected():
+	default:
+		m.collect(v, &sink{visit: visit})
 	}
-}
-
-// series takes a metric's values without allocating.
-type series struct {
-	sink        func(labelValues []string, value float64)
-	labelValues []string
-}
-
-func (s *series) add(value float64, labelValues ...string) {
-	s.labelValues = append(s.labelValues[:0], labelValues...)
-	s.sink(s.labelValues, value)
-}
-
-func flag(on bool) float64 {
-	if on {
-		return 1
-	}
-	return 0
-}
-
-// strconv allocates above 99, and most partition numbers and broker IDs are small.
-var smallNumbers = sync.OnceValue(func() []string {
-	numbers := make([]string, 4096)
-	for i := range numbers {
-		numbers[i] = strconv.Itoa(i)
-	}
-	return numbers
-})
-
-func number(n int32) string {
-	if small := smallNumbers(); n >= 0 && int(n) < len(small) {
-		return small[n]
-	}
-	return strconv.Itoa(int(n))
 }

@@ -1,5 +1,5 @@
-// Package collector declares every cluster metric once, and serves it from a
-// snapshot: to a scrape, and to the alert rules.
+// Package collector declares every cluster metric once. It filters the model and
+// exposes it: to a scrape, and to the alert rules.
 package collector
 
 import (
@@ -8,51 +8,54 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/model"
 )
 
 // Options chooses the series.
 type Options struct {
-	Topics, Groups    Filter
+	Topics            Filter
+	Groups            Filter
 	PartitionMetrics  bool
 	ReplicationChecks bool
 }
 
 // Filter selects names. A nil expression does not restrict.
 type Filter struct {
-	Include, Exclude *regexp.Regexp
+	Include *regexp.Regexp
+	Exclude *regexp.Regexp
 }
 
 func (f Filter) allows(name string) bool {
-	return (f.Include == nil || f.Include.MatchString(name)) && (f.Exclude == nil || !f.Exclude.MatchString(name))
+	if f.Include != nil && !f.Include.MatchString(name) {
+		return false
+	}
+	return f.Exclude == nil || !f.Exclude.MatchString(name)
 }
 
-// Collector turns snapshots into metrics. It never touches Kafka.
+// Collector turns models into metrics. It never touches Kafka.
 type Collector struct {
 	options  Options
-	snapshot func() *cluster.Snapshot
+	model    func() *model.Model
 	registry prometheus.Gatherer
 	page     gzipPage
 
-	mu      sync.Mutex
-	rollups *Rollups
+	mu        sync.Mutex
+	selection *Selection
 }
 
 // New returns a collector. The registry's metrics are served beside the cluster's.
-func New(snapshot func() *cluster.Snapshot, registry prometheus.Gatherer, options Options) *Collector {
-	return &Collector{options: options, snapshot: snapshot, registry: registry}
+func New(currentModel func() *model.Model, registry prometheus.Gatherer, options Options) *Collector {
+	return &Collector{options: options, model: currentModel, registry: registry}
 }
 
-// Ready reports whether every source has been tried once.
-func (c *Collector) Ready() bool { return c.snapshot().Ready() }
-
-// View returns the present snapshot with its roll-ups, which are computed once for each state.
+// View returns the present model with what the filters select of it.
 func (c *Collector) View() *View {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	snapshot := c.snapshot()
-	if c.rollups == nil || c.rollups.state != snapshot.State {
-		c.rollups = newRollups(snapshot.State, c.options)
+
+	m := c.model()
+	if c.selection == nil || c.selection.inventory != m.Inventory {
+		c.selection = newSelection(m.Inventory, c.options)
 	}
-	return &View{Snapshot: snapshot, Rollups: c.rollups, Options: c.options, gathered: sync.OnceValues(c.registry.Gather)}
+	return &View{Model: m, Selected: c.selection, options: c.options, gathered: sync.OnceValues(c.registry.Gather)}
 }

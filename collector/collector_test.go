@@ -5,50 +5,87 @@ import (
 	"compress/gzip"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/common/expfmt"
-	"github.com/prometheus/common/model"
+	prommodel "github.com/prometheus/common/model"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/clustertest"
+	"example.com/kafka-lookout/internal/model"
+	"example.com/kafka-lookout/internal/modeltest"
+	"example.com/kafka-lookout/internal/text"
 )
 
 var everything = Options{PartitionMetrics: true, ReplicationChecks: true}
 
-func smallCluster() *cluster.Snapshot {
-	state := clustertest.State(2, 1, clustertest.Topic(cluster.OffsetsTopic, clustertest.InSync(1)), clustertest.Topic("orders", clustertest.InSync(2)))
-	state.Offsets.Logs["orders"] = cluster.TopicLogs{Partitions: []cluster.Log{{End: 12345678901, Current: true}}}
-	state.Offsets.Groups = []cluster.Group{clustertest.Group("billing", "orders", 0, 1)}
-	return &cluster.Snapshot{State: state}
+func smallCluster() *clustertest.Cluster {
+	c := clustertest.New(2, 1,
+		clustertest.Topic(cluster.OffsetsTopic, clustertest.InSync(1)),
+		clustertest.Topic("orders", clustertest.InSync(2)),
+	)
+	c.SetLog("orders", 0, 0, 12345678901)
+	c.Commit("billing", "orders", 0, 1)
+	return c
 }
 
-func collect(snapshot *cluster.Snapshot, options Options) *Collector {
-	return New(func() *cluster.Snapshot { return snapshot }, prometheus.NewRegistry(), options)
+func newCollector(w *modeltest.Watch, options Options) *Collector {
+	live := model.NewLive(func() model.Snapshot { return w.Snapshot })
+	return New(live.Model, prometheus.NewRegistry(), options)
 }
 
-func text(t require.TestingT, c *Collector) string {
+func scrape(t require.TestingT, c *Collector) string {
 	var page strings.Builder
 	require.NoError(t, c.View().WriteText(&page))
 	return page.String()
 }
 
-func TestAnyGroupNameSurvivesPrometheusParser(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		name := rapid.Map(rapid.SliceOf(rapid.SampledFrom([]string{`"`, `\`, "\n", "n", "\xff", "😀", "}", "\x00"})), func(parts []string) string { return strings.Join(parts, "") })
-		snapshot := smallCluster()
-		snapshot.Offsets.Groups = nil
-		var want []string
-		for _, group := range rapid.SliceOfNDistinct(name, 1, 5, rapid.ID).Draw(t, "names") {
-			snapshot.Offsets.Groups, want = append(snapshot.Offsets.Groups, clustertest.Group(group, "orders", 0, 1)), append(want, cluster.Label(group))
+func pageOf(t require.TestingT, c *clustertest.Cluster, options Options) string {
+	return scrape(t, newCollector(modeltest.Watching(c), options))
+}
+
+// assertAbsent takes whole names, so that a misspelt one cannot pass.
+func assertAbsent(t *testing.T, page string, names ...string) {
+	t.Helper()
+	for _, name := range names {
+		_, exists := Lookup(name)
+		assert.True(t, exists, "%s is not in the catalog", name)
+		assert.NotContains(t, page, "# TYPE "+name+" ")
+	}
+}
+
+func namesWith(trait Traits) []string {
+	var names []string
+	for _, metric := range Catalog() {
+		if metric.Has(trait) {
+			names = append(names, metric.Name)
 		}
-		parser := expfmt.NewTextParser(model.LegacyValidation)
-		families, err := parser.TextToMetricFamilies(strings.NewReader(text(t, collect(snapshot, everything))))
+	}
+	return names
+}
+
+func TestAnyGroupNameSurvivesPrometheusParser(t *testing.T) {
+	pieces := rapid.SliceOf(rapid.SampledFrom([]string{`"`, `\`, "\n", "n", "\xff", "😀", "}", "\x00"}))
+	groupName := rapid.Map(pieces, func(parts []string) string { return strings.Join(parts, "") })
+	rapid.Check(t, func(t *rapid.T) {
+		c := smallCluster()
+		clear(c.Groups)
+		names := rapid.SliceOfNDistinct(groupName, 1, 5, rapid.ID).Draw(t, "names")
+		slices.Sort(names)
+		var want []string
+		for _, name := range names {
+			c.Commit(name, "orders", 0, 1)
+			want = append(want, text.Label(name))
+		}
+
+		parser := expfmt.NewTextParser(prommodel.LegacyValidation)
+		families, err := parser.TextToMetricFamilies(strings.NewReader(pageOf(t, c, everything)))
 		require.NoError(t, err)
 		for _, family := range []string{"kafka_consumergroup_lag", "kafka_consumergroup_members"} {
 			var got []string
@@ -61,14 +98,18 @@ func TestAnyGroupNameSurvivesPrometheusParser(t *testing.T) {
 }
 
 func TestGzipIsOneStreamThatFollowsTheSnapshot(t *testing.T) {
-	snapshot := smallCluster()
-	c := collect(snapshot, everything)
-	for _, change := range []func(){
+	w := modeltest.Watching(smallCluster())
+	c := newCollector(w, everything)
+	changes := []func(){
 		func() {},
-		func() { snapshot.Requests = map[string]uint64{"Metadata": 7} },
-		func() { snapshot.Offsets = &cluster.Offsets{} },
-		func() { snapshot.State = cluster.State{} },
-	} {
+		func() { w.Monitor.Requests = map[string]uint64{"Metadata": 7} },
+		func() { w.Read(&cluster.Pings{}) },
+		func() { w.Readings.Groups = nil },
+		func() { w.Readings = cluster.Readings{} },
+	}
+
+	var last string
+	for _, change := range changes {
 		change()
 		var compressed bytes.Buffer
 		require.NoError(t, c.WriteGzip(&compressed))
@@ -77,8 +118,11 @@ func TestGzipIsOneStreamThatFollowsTheSnapshot(t *testing.T) {
 		reader.Multistream(false)
 		page, err := io.ReadAll(reader)
 		require.NoError(t, err)
-		assert.Equal(t, text(t, c), string(page))
+
+		assert.Equal(t, scrape(t, c), string(page))
+		assert.NotEqual(t, last, string(page))
 		assert.Zero(t, compressed.Len())
+		last = string(page)
 	}
 }
 
@@ -86,16 +130,26 @@ func TestFiltersSpareInternalTopicsAndLossPrediction(t *testing.T) {
 	options := everything
 	options.Topics = Filter{Include: regexp.MustCompile(".*"), Exclude: regexp.MustCompile(".*")}
 	options.Groups = Filter{Include: regexp.MustCompile("^other$")}
-	page := text(t, collect(smallCluster(), options))
-	for _, absent := range []string{"orders", "billing", "partition="} {
-		assert.NotContains(t, page, absent)
-	}
+	page := pageOf(t, smallCluster(), options)
+
+	assert.NotContains(t, page, "orders")
+	assert.NotContains(t, page, "billing")
+	assertAbsent(t, page, namesWith(PerPartition)...)
 	assert.Contains(t, page, `kafka_topic_replication_factor{topic="__consumer_offsets"} 1`)
 	assert.Contains(t, page, `kafka_broker_loss_halted_groups{broker="2"} 1`)
 }
 
+func TestAGroupKeepsItsOwnSeriesWhenItsTopicIsFiltered(t *testing.T) {
+	options := everything
+	options.Topics = Filter{Exclude: regexp.MustCompile("orders")}
+	page := pageOf(t, smallCluster(), options)
+
+	assert.Contains(t, page, `kafka_consumergroup_members{consumergroup="billing"} 0`)
+	assertAbsent(t, page, "kafka_consumergroup_lag_sum", "kafka_consumergroup_idle_since_timestamp_seconds")
+}
+
 func TestSwitchesKeepLag(t *testing.T) {
-	page := text(t, collect(smallCluster(), Options{}))
+	page := pageOf(t, smallCluster(), Options{})
 	assert.Contains(t, page, `kafka_consumergroup_lag_sum{consumergroup="billing",topic="orders"} 12345678900`+"\n")
 	for _, absent := range []string{"partition=", "replication_factor", "_loss_", "_isr_"} {
 		assert.NotContains(t, page, absent)
@@ -103,9 +157,32 @@ func TestSwitchesKeepLag(t *testing.T) {
 }
 
 func TestUnknownSettingsAreLeftOut(t *testing.T) {
-	snapshot := smallCluster()
-	snapshot.Configs = nil
-	page := text(t, collect(snapshot, everything))
-	assert.NotContains(t, page, "min_isr")
-	assert.NotContains(t, page, "halted_groups")
+	c := smallCluster()
+	clear(c.Configs)
+	assertAbsent(t, pageOf(t, c, everything),
+		"kafka_topic_at_min_isr_partitions",
+		"kafka_topic_under_min_isr_partitions",
+		"kafka_topic_min_insync_replicas",
+		"kafka_topic_unclean_leader_election_enabled",
+		"kafka_broker_loss_halted_groups",
+	)
+}
+
+func TestWhereTopicsMayBeHiddenACountOfZeroIsLeftOut(t *testing.T) {
+	w := modeltest.Watching(smallCluster())
+	w.Read(cluster.ACLs{HideTopics: true})
+	page := scrape(t, newCollector(w, everything))
+
+	assert.Contains(t, page, `kafka_broker_leader_partitions{broker="1"} 1`)
+	assertAbsent(t, page, "kafka_broker_out_of_sync_replicas", "kafka_broker_loss_offline_partitions")
+}
+
+func TestWithoutRecentMetadataOnlyOurOwnStateIsLeft(t *testing.T) {
+	w := modeltest.Watching(smallCluster())
+	w.Readings.Topology = nil
+
+	var names []string
+	anyName := func(string) bool { return true }
+	newCollector(w, everything).View().Select(anyName, func(s Sample) { names = append(names, s.Name) })
+	assert.Equal(t, []string{"kafka_up", "kafka_broker_reachable", "kafka_broker_reachable"}, names)
 }

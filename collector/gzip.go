@@ -10,92 +10,99 @@ import (
 	"time"
 
 	"github.com/klauspost/compress/flate"
-
-	"example.com/kafka-lookout/internal/cluster"
 )
 
-// Compressing ahead is worth it only while somebody scrapes.
-const scraperPatience = 2 * time.Minute
+// Compressing ahead is worth it only if somebody has scraped within this time.
+const scraperTimeout = 2 * time.Minute
 
 // gzipHeader announces deflate, with no name, time or flags (RFC 1952).
 const gzipHeader = "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff"
 
-// gzipPage compresses the topology, then the rest of the state, once each for all
-// scrapers. Each scrape ends that same stream with the few live metrics. Two gzip members would be
+// gzipPage compresses the inventory's metrics once for all scrapers. Each scrape
+// ends that same stream with the few live metrics. Two gzip members would be
 // simpler, but curl and browsers read only the first.
 type gzipPage struct {
 	lastScrape atomic.Int64
 
 	mu         sync.Mutex
 	compressor *flate.Writer
-	rollups    *Rollups
-	topology   *cluster.Topology
-	// head continues placement.
-	placement, head openStream
+	// head is the start of the stream for this selection.
+	selection *Selection
+	head      []byte
+	totals    gzipTotals
 }
 
-// openStream is the start of a gzip stream, with the totals that its trailer needs.
-type openStream struct {
-	data           []byte
-	checksum, size uint32
+// gzipTotals is what a gzip trailer says of the plain text.
+type gzipTotals struct {
+	checksum uint32
+	size     uint32
 }
 
 // Write adds plain text to the totals.
-func (s *openStream) Write(text []byte) (int, error) {
-	s.checksum, s.size = crc32.Update(s.checksum, crc32.IEEETable, text), s.size+uint32(len(text))
+func (t *gzipTotals) Write(text []byte) (int, error) {
+	t.checksum = crc32.Update(t.checksum, crc32.IEEETable, text)
+	t.size += uint32(len(text))
 	return len(text), nil
 }
 
 // WriteGzip writes what View.WriteText does, compressed.
 func (c *Collector) WriteGzip(w io.Writer) error {
 	c.page.lastScrape.Store(time.Now().Unix())
-	view, stream := c.compressState()
-	var text, tail bytes.Buffer
-	if err := view.writeLive(io.MultiWriter(&text, &stream)); err != nil {
+	view, head, totals := c.compressInventory()
+
+	var liveText, compressed bytes.Buffer
+	if err := view.writeLive(io.MultiWriter(&liveText, &totals)); err != nil {
 		return err
 	}
-	if err := flate.StatelessDeflate(&tail, text.Bytes(), true, nil); err != nil {
+	const endsStream = true
+	if err := flate.StatelessDeflate(&compressed, liveText.Bytes(), endsStream, nil); err != nil {
 		return err
 	}
-	if _, err := w.Write(stream.data); err != nil {
+	tail := binary.LittleEndian.AppendUint32(compressed.Bytes(), totals.checksum)
+	tail = binary.LittleEndian.AppendUint32(tail, totals.size)
+
+	if _, err := w.Write(head); err != nil {
 		return err
 	}
-	_, err := w.Write(binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(tail.Bytes(), stream.checksum), stream.size))
+	_, err := w.Write(tail)
 	return err
 }
 
-// Prepare compresses the present state ahead of the next scrape.
+// Prepare compresses the present inventory ahead of the next scrape.
 func (c *Collector) Prepare() {
-	if time.Since(time.Unix(c.page.lastScrape.Load(), 0)) < scraperPatience {
-		c.compressState()
+	lastScrape := time.Unix(c.page.lastScrape.Load(), 0)
+	if time.Since(lastScrape) < scraperTimeout {
+		c.compressInventory()
 	}
 }
 
-func (c *Collector) compressState() (*View, openStream) {
+func (c *Collector) compressInventory() (view *View, head []byte, totals gzipTotals) {
 	page := &c.page
 	page.mu.Lock()
 	defer page.mu.Unlock()
-	view := c.View()
-	if page.rollups == view.Rollups {
-		return view, page.head
+
+	view = c.View()
+	if page.selection != view.Selected {
+		page.compress(view)
 	}
-	if page.rollups == nil || page.topology != view.Topology {
-		page.placement = page.extend(openStream{data: []byte(gzipHeader)}, len(page.placement.data), view, placement)
-	}
-	page.topology, page.rollups, page.head = view.Topology, view.Rollups, page.extend(page.placement, len(page.head.data), view, 0)
-	return view, page.head
+	return view, page.head, page.totals
 }
 
-// extend adds a section to a copy of the stream, as a slow scraper may still be reading the old bytes.
-func (p *gzipPage) extend(stream openStream, expectedSize int, view *View, section Traits) openStream {
-	data := bytes.NewBuffer(append(make([]byte, 0, expectedSize*9/8), stream.data...))
+func (p *gzipPage) compress(view *View) {
+	// A slow scraper may still be reading the old bytes, so these are new.
+	var head bytes.Buffer
+	head.Grow(len(p.head) * 9 / 8)
+	head.WriteString(gzipHeader)
+
 	// None of these can fail: the level is valid, and they write to memory.
 	if p.compressor == nil {
 		p.compressor, _ = flate.NewWriter(nil, flate.BestSpeed)
 	}
-	p.compressor.Reset(data)
-	_ = view.writeCatalog(io.MultiWriter(p.compressor, &stream), section)
+	p.compressor.Reset(&head)
+	p.totals = gzipTotals{}
+	_ = view.writeInventory(io.MultiWriter(p.compressor, &p.totals))
 	_ = p.compressor.Flush()
-	stream.data = data.Bytes()
-	return stream
+
+	p.selection = view.Selected
+	p.head = head.Bytes()
 }

@@ -1,87 +1,137 @@
 package collector
 
 import (
-	"maps"
-	"slices"
-
 	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/model"
+	"example.com/kafka-lookout/internal/text"
 )
 
 func brokerMetrics() []Metric {
 	return []Metric{
 		{
-			Name: "kafka_brokers", Help: "Brokers that Kafka lists.",
-			collect: func(v *View, out *series) { out.add(float64(len(v.Topology.LiveBrokers()))) },
+			Name:   "kafka_brokers",
+			Help:   "Brokers that Kafka lists.",
+			Series: perCluster(func(v *View) value { return number(len(v.Model.Topology.LiveBrokers())) }),
 		},
 		{
-			Name: "kafka_broker_info", Help: "Always 1, for each broker that Kafka lists.", Labels: []string{"id", "address"},
-			collect: func(v *View, out *series) {
-				for _, broker := range v.Topology.LiveBrokers() {
-					out.add(1, number(broker.ID), cluster.Label(broker.Address))
-				}
-			},
+			Name:   "kafka_broker_info",
+			Help:   "Always 1, for each broker that Kafka lists.",
+			Series: Series{Labels: []string{"id", "address"}, collect: collectAddresses},
 		},
 		{
-			Name: "kafka_broker_rack_info", Help: "Always 1, for each broker whose rack is known.", Labels: []string{"broker", "rack"},
-			collect: func(v *View, out *series) {
-				for _, broker := range v.Topology.Brokers {
-					if broker.Rack != "" {
-						out.add(1, number(broker.ID), cluster.Label(broker.Rack))
-					}
-				}
-			},
+			Name:   "kafka_broker_rack_info",
+			Help:   "Always 1, for each broker whose rack is known.",
+			Series: Series{Labels: []string{"broker", "rack"}, collect: collectRacks},
 		},
-		perBroker("kafka_broker_up", "1 if Kafka lists the broker, 0 if it holds replicas but is gone.", 0,
-			func(_ *View, b cluster.Broker) float64 { return flag(b.Up) }),
 		{
-			Name: "kafka_broker_reachable", Help: "1 if the broker answers us, whatever Kafka says of it.", Labels: []string{"broker"}, Traits: live,
-			collect: func(v *View, out *series) {
-				for _, id := range slices.Sorted(maps.Keys(v.Reachable)) {
-					out.add(flag(v.Reachable[id]), number(id))
-				}
-			},
+			Name:   "kafka_broker_up",
+			Help:   "1 if Kafka lists the broker, 0 if it holds replicas but is gone.",
+			Series: perBroker(func(b *model.Broker) value { return flag(b.Up) }),
 		},
-		perBroker("kafka_broker_leader_partitions", "Partitions that the broker leads.", Replication,
-			func(v *View, b cluster.Broker) float64 { return float64(v.Loads[b.ID].Leaders) }),
-		perBroker("kafka_broker_replicas", "Replicas that the broker holds.", 0,
-			func(v *View, b cluster.Broker) float64 { return float64(v.Loads[b.ID].Replicas) }),
-		perBroker("kafka_broker_out_of_sync_replicas", "The broker's replicas outside their ISR, apart from those that a reassignment is adding.", Replication,
-			func(v *View, b cluster.Broker) float64 { return float64(v.Loads[b.ID].OutOfSync) }),
-		perBroker("kafka_broker_isr_shrinks_total", "Times that a replica of the broker was seen to leave an ISR.", live|Counter|History|Replication,
-			func(v *View, b cluster.Broker) float64 { return float64(v.Churn[b.ID].Shrinks) }),
-		perBroker("kafka_broker_isr_expands_total", "Times that a replica of the broker was seen to rejoin an ISR.", live|Counter|History|Replication,
-			func(v *View, b cluster.Broker) float64 { return float64(v.Churn[b.ID].Expands) }),
-		perBroker("kafka_broker_isr_recent_episodes", "Separate times that the broker fell out of sync in the last 30 minutes.", live|History|Replication,
-			func(v *View, b cluster.Broker) float64 { return float64(v.Churn[b.ID].Episodes) }),
-		perInternalTopic("kafka_internal_topic_leader_partitions", "Partitions of the internal topic that the broker leads.",
-			func(load *cluster.BrokerLoad) int { return load.Leaders }),
-		perInternalTopic("kafka_internal_topic_sole_replica_partitions", "Partitions of the internal topic whose only replica is on the broker.",
-			func(load *cluster.BrokerLoad) int { return load.SoleReplicas }),
+		{
+			Name:   "kafka_broker_reachable",
+			Help:   "1 if the broker answers us, whatever Kafka says of it.",
+			Traits: live,
+			Series: perBroker(func(b *model.Broker) value { return maybeFlag(b.Reachable) }),
+		},
+		{
+			Name:   "kafka_broker_leader_partitions",
+			Help:   "Partitions that the broker leads.",
+			Traits: Replication,
+			Series: countPerBroker(func(b *model.Broker) int { return b.Load.Leaders }),
+		},
+		{
+			Name:   "kafka_broker_replicas",
+			Help:   "Replicas that the broker holds.",
+			Series: perBroker(func(b *model.Broker) value { return number(b.Load.Replicas) }),
+		},
+		{
+			Name:   "kafka_broker_out_of_sync_replicas",
+			Help:   "The broker's replicas outside their ISR, apart from those that a reassignment is adding.",
+			Traits: Replication,
+			Series: countPerBroker(func(b *model.Broker) int { return b.Load.OutOfSync }),
+		},
+		{
+			Name:   "kafka_broker_isr_shrinks_total",
+			Help:   "Times that a replica of the broker was seen to leave an ISR.",
+			Traits: live | Counter | History | Replication,
+			Series: countPerBroker(func(b *model.Broker) int64 { return b.ISRShrinks }),
+		},
+		{
+			Name:   "kafka_broker_isr_expands_total",
+			Help:   "Times that a replica of the broker was seen to rejoin an ISR.",
+			Traits: live | Counter | History | Replication,
+			Series: countPerBroker(func(b *model.Broker) int64 { return b.ISRExpands }),
+		},
+		{
+			Name:   "kafka_broker_isr_recent_episodes",
+			Help:   "Separate times that the broker fell out of sync in the last 30 minutes.",
+			Traits: live | History | Replication,
+			Series: countPerBroker(func(b *model.Broker) int { return b.RecentEpisodes }),
+		},
+		{
+			Name:   "kafka_internal_topic_leader_partitions",
+			Help:   "Partitions of the internal topic that the broker leads.",
+			Traits: Replication,
+			Series: perInternalLoad(func(load *model.Load) value { return number(load.Leaders) }),
+		},
+		{
+			Name:   "kafka_internal_topic_sole_replica_partitions",
+			Help:   "Partitions of the internal topic whose only replica is on the broker.",
+			Traits: Replication,
+			Series: perInternalLoad(func(load *model.Load) value { return number(load.SoleReplicas) }),
+		},
 	}
 }
 
-func perBroker(name, help string, traits Traits, value func(*View, cluster.Broker) float64) Metric {
-	return Metric{name, help, []string{"broker"}, traits, func(v *View, out *series) {
-		if v.Topology != nil {
-			for _, broker := range v.Topology.Brokers {
-				// Where topics may be hidden, finding no fault does not show that there is none.
-				if value := value(v, broker); value > 0 || traits&Replication == 0 || !v.Hidden.Topics {
-					out.add(value, number(broker.ID))
-				}
-			}
+func perBroker(read func(*model.Broker) value) Series {
+	collect := func(v *View, out *sink) {
+		for i := range v.Model.Brokers {
+			broker := &v.Model.Brokers[i]
+			out.add(read(broker), idLabel(broker.ID))
 		}
-	}}
+	}
+	return Series{Labels: []string{"broker"}, collect: collect}
 }
 
-func perInternalTopic(name, help string, value func(*cluster.BrokerLoad) int) Metric {
-	return Metric{name, help, []string{"topic", "broker"}, Replication, func(v *View, out *series) {
+// countPerBroker is for what is counted over all topics. Where topics may be
+// hidden, finding none does not show that there are none, so 0 is left out.
+func countPerBroker[T integer](count func(*model.Broker) T) Series {
+	collect := func(v *View, out *sink) {
+		if !v.Model.Connected() {
+			return
+		}
+		for i := range v.Model.Brokers {
+			broker := &v.Model.Brokers[i]
+			if n := count(broker); n > 0 || !v.Model.ACLs.HideTopics {
+				out.add(number(n), idLabel(broker.ID))
+			}
+		}
+	}
+	return Series{Labels: []string{"broker"}, collect: collect}
+}
+
+func perInternalLoad(read func(*model.Load) value) Series {
+	collect := func(v *View, out *sink) {
 		for _, name := range cluster.InternalTopics() {
-			if topic := v.Topology.Topic(name); topic != nil {
-				loads := v.Topology.Load(*topic)
-				for _, broker := range v.Topology.Brokers {
-					out.add(float64(value(loads[broker.ID])), name, number(broker.ID))
+			for _, broker := range v.Model.Brokers {
+				if load := broker.InternalLoads[name]; load != nil {
+					out.add(read(load), name, idLabel(broker.ID))
 				}
 			}
 		}
-	}}
+	}
+	return Series{Labels: []string{"topic", "broker"}, collect: collect}
+}
+
+func collectAddresses(v *View, out *sink) {
+	for _, broker := range v.Model.Brokers {
+		out.add(onlyIf(broker.Up), idLabel(broker.ID), text.Label(broker.Address))
+	}
+}
+
+func collectRacks(v *View, out *sink) {
+	for _, broker := range v.Model.Brokers {
+		out.add(onlyIf(broker.Rack != ""), idLabel(broker.ID), text.Label(broker.Rack))
+	}
 }

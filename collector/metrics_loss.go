@@ -4,41 +4,68 @@ import (
 	"maps"
 	"slices"
 
-	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/maybe"
 	"example.com/kafka-lookout/internal/risk"
+	"example.com/kafka-lookout/internal/text"
 )
 
 func lossMetrics() []Metric {
-	return slices.Concat(
-		perLoss("offline_partitions", "Partitions that would go offline", func(i *risk.Impact) (int, bool) {
-			offline, _, _ := i.Partitions()
-			return offline, !i.OfflineUnknown
-		}),
-		perLoss("unwritable_partitions", "Partitions that would keep a leader but start to refuse acks=all", func(i *risk.Impact) (int, bool) {
-			_, unwritable, _ := i.Partitions()
-			return unwritable, !i.UnwritableUnknown
-		}),
-		perLoss("halted_groups", "Groups that would lose their coordinator, or a partition that they read,", func(i *risk.Impact) (int, bool) {
-			return len(i.HaltedGroups), !i.GroupsUnknown
-		}))
+	return []Metric{
+		{
+			Name:   "kafka_broker_loss_offline_partitions",
+			Help:   "Partitions that would go offline if the broker were lost now.",
+			Traits: Replication,
+			Series: perBrokerLoss((*risk.Impact).OfflinePartitions),
+		},
+		{
+			Name:   "kafka_rack_loss_offline_partitions",
+			Help:   "Partitions that would go offline if the rack were lost now.",
+			Traits: Replication,
+			Series: perRackLoss((*risk.Impact).OfflinePartitions),
+		},
+		{
+			Name:   "kafka_broker_loss_unwritable_partitions",
+			Help:   "Partitions that would keep a leader but start to refuse acks=all if the broker were lost now.",
+			Traits: Replication,
+			Series: perBrokerLoss((*risk.Impact).UnwritablePartitions),
+		},
+		{
+			Name:   "kafka_rack_loss_unwritable_partitions",
+			Help:   "Partitions that would keep a leader but start to refuse acks=all if the rack were lost now.",
+			Traits: Replication,
+			Series: perRackLoss((*risk.Impact).UnwritablePartitions),
+		},
+		{
+			Name:   "kafka_broker_loss_halted_groups",
+			Help:   "Groups that would lose their coordinator, or a partition that they read, if the broker were lost now.",
+			Traits: Replication,
+			Series: perBrokerLoss((*risk.Impact).HaltedGroupCount),
+		},
+		{
+			Name:   "kafka_rack_loss_halted_groups",
+			Help:   "Groups that would lose their coordinator, or a partition that they read, if the rack were lost now.",
+			Traits: Replication,
+			Series: perRackLoss((*risk.Impact).HaltedGroupCount),
+		},
+	}
 }
 
-func perLoss(suffix, help string, value func(*risk.Impact) (int, bool)) []Metric {
-	add := func(out *series, impact *risk.Impact, label string) {
-		if count, known := value(impact); known {
-			out.add(float64(count), label)
+func perBrokerLoss(count func(*risk.Impact) maybe.Of[int]) Series {
+	collect := func(v *View, out *sink) {
+		losses := v.Selected.Losses.Value.Brokers
+		for _, id := range slices.Sorted(maps.Keys(losses)) {
+			out.add(maybeNumber(count(losses[id])), idLabel(id))
 		}
 	}
-	return []Metric{
-		{"kafka_broker_loss_" + suffix, help + " if the broker were lost now.", []string{"broker"}, Replication, func(v *View, out *series) {
-			for _, id := range slices.Sorted(maps.Keys(v.BrokerLoss)) {
-				add(out, v.BrokerLoss[id], number(id))
-			}
-		}},
-		{"kafka_rack_loss_" + suffix, help + " if the rack were lost now.", []string{"rack"}, Replication, func(v *View, out *series) {
-			for _, rack := range slices.Sorted(maps.Keys(v.RackLoss)) {
-				add(out, v.RackLoss[rack], cluster.Label(rack))
-			}
-		}},
+	return Series{Labels: []string{"broker"}, collect: collect}
+}
+
+func perRackLoss(count func(*risk.Impact) maybe.Of[int]) Series {
+	collect := func(v *View, out *sink) {
+		losses := v.Selected.Losses.Value.Racks
+		for _, rack := range slices.Sorted(maps.Keys(losses)) {
+			out.add(maybeNumber(count(losses[rack])), text.Label(rack))
+		}
 	}
+	return Series{Labels: []string{"rack"}, collect: collect}
 }

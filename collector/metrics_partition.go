@@ -1,51 +1,78 @@
 package collector
 
-import "example.com/kafka-lookout/internal/cluster"
+import (
+	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/maybe"
+	"example.com/kafka-lookout/internal/model"
+)
 
 func partitionMetrics() []Metric {
 	return []Metric{
-		perLog("kafka_topic_partition_current_offset", "The high watermark.",
-			func(log cluster.Log) int64 { return log.End }),
-		perLog("kafka_topic_partition_oldest_offset", "The first offset that can be read.",
-			func(log cluster.Log) int64 { return log.Start }),
-		perPlacement("kafka_topic_partition_leader", "The leader's broker ID, or -1.",
-			func(p *cluster.Partition) float64 { return float64(p.Leader) }),
-		perPlacement("kafka_topic_partition_replicas", "Replicas, with any that a reassignment is adding.",
-			func(p *cluster.Partition) float64 { return float64(len(p.Replicas)) }),
-		perPlacement("kafka_topic_partition_in_sync_replica", "In-sync replicas; 0 without a leader.",
-			func(p *cluster.Partition) float64 { return float64(len(p.ISR)) }),
-		perPlacement("kafka_topic_partition_leader_is_preferred", "1 if the first replica leads.",
-			func(p *cluster.Partition) float64 { return flag(p.LeaderIsPreferred()) }),
-		perPlacement("kafka_topic_partition_under_replicated_partition", "1 if the partition is offline or a replica is out of sync. A reassignment does not count.",
-			func(p *cluster.Partition) float64 { return flag(p.UnderReplicated()) }),
+		{
+			Name:   "kafka_topic_partition_current_offset",
+			Help:   "The high watermark.",
+			Traits: PerPartition,
+			Series: perLog(func(log cluster.Log) int64 { return log.End }),
+		},
+		{
+			Name:   "kafka_topic_partition_oldest_offset",
+			Help:   "The first offset that can be read.",
+			Traits: PerPartition,
+			Series: perLog(func(log cluster.Log) int64 { return log.Start }),
+		},
+		{
+			Name:   "kafka_topic_partition_leader",
+			Help:   "The leader's broker ID, or -1.",
+			Traits: PerPartition,
+			Series: perPlacement(func(p *cluster.Partition) value { return number(p.Leader) }),
+		},
+		{
+			Name:   "kafka_topic_partition_replicas",
+			Help:   "Replicas, with any that a reassignment is adding.",
+			Traits: PerPartition,
+			Series: perPlacement(func(p *cluster.Partition) value { return number(len(p.Replicas)) }),
+		},
+		{
+			Name:   "kafka_topic_partition_in_sync_replica",
+			Help:   "In-sync replicas; 0 without a leader.",
+			Traits: PerPartition,
+			Series: perPlacement(func(p *cluster.Partition) value { return number(len(p.ISR)) }),
+		},
+		{
+			Name:   "kafka_topic_partition_leader_is_preferred",
+			Help:   "1 if the first replica leads.",
+			Traits: PerPartition,
+			Series: perPlacement(func(p *cluster.Partition) value { return flag(p.LeaderIsPreferred()) }),
+		},
+		{
+			Name:   "kafka_topic_partition_under_replicated_partition",
+			Help:   "1 if the partition is offline or a replica is out of sync. A reassignment does not count.",
+			Traits: PerPartition,
+			Series: perPlacement(func(p *cluster.Partition) value { return flag(p.UnderReplicated()) }),
+		},
 	}
 }
 
-func perLog(name, help string, value func(cluster.Log) int64) Metric {
-	return perPartition(name, help, 0, func(t *TopicRollup, partition int32) (float64, bool) {
-		log, known := t.logs.Log(partition)
-		return float64(value(log)), known
+func perLog(read func(cluster.Log) int64) Series {
+	return perPartition(func(topic *model.Topic, partition int32) value {
+		return maybeNumber(maybe.Map(topic.Logs.Of(partition), read))
 	})
 }
 
-func perPlacement(name, help string, value func(*cluster.Partition) float64) Metric {
-	return perPartition(name, help, placement, func(t *TopicRollup, partition int32) (float64, bool) {
-		return value(&t.Partitions[partition]), true
-	})
+func perPlacement(read func(*cluster.Partition) value) Series {
+	return perPartition(func(topic *model.Topic, partition int32) value { return read(&topic.Partitions[partition]) })
 }
 
-func perPartition(name, help string, traits Traits, value func(*TopicRollup, int32) (float64, bool)) Metric {
-	return Metric{name, help, []string{"topic", "partition"}, traits | PerPartition, func(v *View, out *series) {
-		for i := range v.Topics {
-			topic := &v.Topics[i]
-			if !topic.selected {
+func perPartition(read func(topic *model.Topic, partition int32) value) Series {
+	collect := func(v *View, out *sink) {
+		for _, topic := range v.Selected.Topics {
+			if v.Selected.rejected[topic] {
 				continue
 			}
 			for partition := range int32(len(topic.Partitions)) {
-				if value, known := value(topic, partition); known {
-					out.add(value, topic.Label, number(partition))
-				}
+				out.add(read(topic, partition), topic.Label, idLabel(partition))
 			}
 		}
-	}}
+	}
+	return Series{Labels: []string{"topic", "partition"}, collect: collect}
 }

@@ -1,34 +1,74 @@
 package collector
 
+import (
+	"example.com/kafka-lookout/internal/maybe"
+	"example.com/kafka-lookout/internal/model"
+)
+
 func topicMetrics() []Metric {
 	return []Metric{
-		perTopic("kafka_topic_partitions", "Partitions of the topic.", 0,
-			func(t *TopicRollup) (float64, bool) { return float64(len(t.Partitions)), true }),
-		perTopic("kafka_topic_replication_factor", "The smallest replica count among the topic's partitions, without replicas still being added.", Replication,
-			func(t *TopicRollup) (float64, bool) { return float64(t.ReplicationFactor), true }),
-		perTopic("kafka_topic_min_insync_replicas", "The effective min.insync.replicas: from Kafka 3.7, at most the replica count.", Replication,
-			func(t *TopicRollup) (float64, bool) { return float64(t.MinISR), t.ConfigKnown }),
-		perTopic("kafka_topic_unclean_leader_election_enabled", "1 if an out-of-sync replica may become leader.", Replication,
-			func(t *TopicRollup) (float64, bool) { return flag(t.UncleanElection), t.ConfigKnown }),
-		perTopic("kafka_topic_offline_partitions", "Partitions without a leader.", 0,
-			func(t *TopicRollup) (float64, bool) { return float64(t.Offline), true }),
-		perTopic("kafka_topic_under_replicated_partitions", "Partitions with fewer in-sync replicas than replicas, offline ones included. A reassignment does not count.", Replication,
-			func(t *TopicRollup) (float64, bool) { return float64(t.UnderReplicated), true }),
-		perTopic("kafka_topic_reassigning_partitions", "Partitions being moved. Left out at 0.", 0,
-			func(t *TopicRollup) (float64, bool) { return float64(t.Moving), t.Moving > 0 }),
-		perTopic("kafka_topic_at_min_isr_partitions", "Partitions with exactly the effective minimum of in-sync replicas.", Replication,
-			func(t *TopicRollup) (float64, bool) { return float64(t.AtMinISR), t.ConfigKnown }),
-		perTopic("kafka_topic_under_min_isr_partitions", "Partitions below the effective minimum of in-sync replicas, offline ones included.", Replication,
-			func(t *TopicRollup) (float64, bool) { return float64(t.UnderMinISR), t.ConfigKnown }),
+		{
+			Name:   "kafka_topic_partitions",
+			Help:   "Partitions of the topic.",
+			Series: perTopic(func(t *model.Topic) value { return number(len(t.Partitions)) }),
+		},
+		{
+			Name:   "kafka_topic_replication_factor",
+			Help:   "The smallest replica count among the topic's partitions, without replicas still being added.",
+			Traits: Replication,
+			Series: perTopic(func(t *model.Topic) value { return number(t.ReplicationFactor) }),
+		},
+		{
+			Name:   "kafka_topic_min_insync_replicas",
+			Help:   "The effective min.insync.replicas: from Kafka 3.7, at most the replica count.",
+			Traits: Replication,
+			Series: perTopic(func(t *model.Topic) value { return maybeNumber(t.MinISR) }),
+		},
+		{
+			Name:   "kafka_topic_unclean_leader_election_enabled",
+			Help:   "1 if an out-of-sync replica may become leader.",
+			Traits: Replication,
+			Series: perTopic(func(t *model.Topic) value {
+				return maybeFlag(maybe.If(t.Config.Known, t.Config.Value.UncleanElection))
+			}),
+		},
+		{
+			Name:   "kafka_topic_offline_partitions",
+			Help:   "Partitions without a leader.",
+			Series: perTopic(func(t *model.Topic) value { return number(t.Offline) }),
+		},
+		{
+			Name: "kafka_topic_under_replicated_partitions",
+			Help: "Partitions with fewer in-sync replicas than replicas, offline ones included. " +
+				"A reassignment does not count.",
+			Traits: Replication,
+			Series: perTopic(func(t *model.Topic) value { return number(t.UnderReplicated) }),
+		},
+		{
+			Name:   "kafka_topic_reassigning_partitions",
+			Help:   "Partitions being moved. Left out at 0.",
+			Series: perTopic(func(t *model.Topic) value { return unlessZero(t.Reassigning) }),
+		},
+		{
+			Name:   "kafka_topic_at_min_isr_partitions",
+			Help:   "Partitions with exactly the effective minimum of in-sync replicas.",
+			Traits: Replication,
+			Series: perTopic(func(t *model.Topic) value { return maybeNumber(t.AtMinISR) }),
+		},
+		{
+			Name:   "kafka_topic_under_min_isr_partitions",
+			Help:   "Partitions below the effective minimum of in-sync replicas, offline ones included.",
+			Traits: Replication,
+			Series: perTopic(func(t *model.Topic) value { return maybeNumber(t.UnderMinISR) }),
+		},
 	}
 }
 
-func perTopic(name, help string, traits Traits, value func(*TopicRollup) (float64, bool)) Metric {
-	return Metric{name, help, []string{"topic"}, traits, func(v *View, out *series) {
-		for i := range v.Topics {
-			if value, known := value(&v.Topics[i]); known {
-				out.add(value, v.Topics[i].Label)
-			}
+func perTopic(read func(*model.Topic) value) Series {
+	collect := func(v *View, out *sink) {
+		for _, topic := range v.Selected.Topics {
+			out.add(read(topic), topic.Label)
 		}
-	}}
+	}
+	return Series{Labels: []string{"topic"}, collect: collect}
 }

@@ -1,6 +1,7 @@
 package collector
 
 import (
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -18,17 +19,20 @@ var labelEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
 // WriteText streams every metric in Prometheus's text format.
 func (v *View) WriteText(w io.Writer) error {
-	for _, section := range []Traits{placement, 0} {
-		if err := v.writeCatalog(w, section); err != nil {
-			return err
-		}
+	if err := v.writeInventory(w); err != nil {
+		return err
 	}
 	return v.writeLive(w)
 }
 
-// writeLive writes what can change without the cluster's state changing.
+// writeInventory writes what stays the same for as long as the inventory does.
+func (v *View) writeInventory(w io.Writer) error {
+	return v.writeCatalog(w, func(m Metric) bool { return !m.Has(live) })
+}
+
+// writeLive writes the rest.
 func (v *View) writeLive(w io.Writer) error {
-	if err := v.writeCatalog(w, live); err != nil {
+	if err := v.writeCatalog(w, func(m Metric) bool { return m.Has(live) }); err != nil {
 		return err
 	}
 	// A registry that fails in part still returns the rest.
@@ -41,12 +45,11 @@ func (v *View) writeLive(w io.Writer) error {
 	return nil
 }
 
-// writeCatalog writes one section of the page: the placement metrics, the live ones, or (0) the rest.
-func (v *View) writeCatalog(w io.Writer, section Traits) error {
+func (v *View) writeCatalog(w io.Writer, include func(Metric) bool) error {
 	out := textWriter{w: w}
 	for _, metric := range Catalog() {
-		if metric.Traits&(placement|live) == section {
-			out.metric, out.prefix = metric, out.prefix[:0]
+		if include(metric) {
+			out.start(metric)
 			v.collect(metric, out.writeSeries)
 		}
 	}
@@ -61,32 +64,38 @@ type textWriter struct {
 	err    error
 	buffer []byte
 	metric Metric
-	// prefix is the line up to the last label's value; prefixValues are the labels in it.
-	prefix       []byte
+	// prefix is the line up to the last label's value. It is empty before a metric's first series.
+	prefix []byte
+	// prefixValues are the labels in it.
 	prefixValues []string
+}
+
+func (t *textWriter) start(metric Metric) {
+	t.metric = metric
+	t.prefix = t.prefix[:0]
 }
 
 func (t *textWriter) writeSeries(labelValues []string, value float64) {
 	last := len(labelValues) - 1
 	leading := labelValues[:max(last, 0)]
 	if len(t.prefix) == 0 {
-		t.buffer = append(t.buffer, "# HELP "+t.metric.Name+" "+t.metric.Help+"\n# TYPE "+t.metric.Name+" "+t.metric.Type()+"\n"...)
+		t.buffer = fmt.Appendf(t.buffer, "# HELP %s %s\n", t.metric.Name, t.metric.Help)
+		t.buffer = fmt.Appendf(t.buffer, "# TYPE %s %s\n", t.metric.Name, t.metric.Type())
 		t.setPrefix(leading)
 	} else if !slices.Equal(leading, t.prefixValues) {
 		t.setPrefix(leading)
 	}
 
-	line := append(t.buffer, t.prefix...)
+	buffer := append(t.buffer, t.prefix...)
 	if last >= 0 {
-		line = append(append(line, labelEscaper.Replace(labelValues[last])...), `"}`...)
+		buffer = appendEscaped(buffer, labelValues[last])
+		buffer = append(buffer, `"}`...)
 	}
-	line = append(line, ' ')
-	if whole := int64(value); float64(whole) == value {
-		line = strconv.AppendInt(line, whole, 10)
-	} else {
-		line = strconv.AppendFloat(line, value, 'f', -1, 64)
-	}
-	if t.buffer = append(line, '\n'); len(t.buffer) >= flushSize {
+	buffer = append(buffer, ' ')
+	buffer = appendValue(buffer, value)
+	t.buffer = append(buffer, '\n')
+
+	if len(t.buffer) >= flushSize {
 		t.flush()
 	}
 }
@@ -96,9 +105,11 @@ func (t *textWriter) setPrefix(leading []string) {
 	t.prefix = append(t.prefix[:0], t.metric.Name...)
 	separator := "{"
 	for i, name := range t.metric.Labels {
-		t.prefix = append(append(append(t.prefix, separator...), name...), `="`...)
+		t.prefix = append(t.prefix, separator...)
+		t.prefix = append(t.prefix, name...)
+		t.prefix = append(t.prefix, `="`...)
 		if i < len(leading) {
-			t.prefix = append(t.prefix, labelEscaper.Replace(leading[i])...)
+			t.prefix = appendEscaped(t.prefix, leading[i])
 		}
 		separator = `",`
 	}
@@ -109,4 +120,16 @@ func (t *textWriter) flush() {
 		_, t.err = t.w.Write(t.buffer)
 	}
 	t.buffer = t.buffer[:0]
+}
+
+func appendEscaped(buffer []byte, labelValue string) []byte {
+	return append(buffer, labelEscaper.Replace(labelValue)...)
+}
+
+// appendValue takes the quicker way for whole numbers, which nearly all values are.
+func appendValue(buffer []byte, value float64) []byte {
+	if whole := int64(value); float64(whole) == value {
+		return strconv.AppendInt(buffer, whole, 10)
+	}
+	return strconv.AppendFloat(buffer, value, 'f', -1, 64)
 }

@@ -1,108 +1,82 @@
 package collector
 
 import (
-	"slices"
+	"iter"
 
 	dto "github.com/prometheus/client_model/go"
 
-	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/maybe"
+	"example.com/kafka-lookout/internal/model"
 	"example.com/kafka-lookout/internal/risk"
 )
 
 // View is one consistent reading of all metrics.
 type View struct {
-	*cluster.Snapshot
-	*Rollups
-	Options  Options
+	Model    *model.Model
+	Selected *Selection
+
+	options  Options
 	gathered func() ([]*dto.MetricFamily, error)
 }
 
-// Rollups is what is derived from one state.
-type Rollups struct {
-	state cluster.State
-	// Topics holds those that pass the filter, and the internal ones.
-	Topics []TopicRollup
-	// Groups holds those that pass the filter.
-	Groups     []GroupRollup
-	Loads      map[int32]*cluster.BrokerLoad
-	BrokerLoss map[int32]*risk.Impact
-	RackLoss   map[string]*risk.Impact
+// Selection is what the options leave of one inventory.
+type Selection struct {
+	// Topics holds those that pass the filter, and the internal ones whether they do or not.
+	Topics []*model.Topic
+	Groups []*model.Group
+	// Losses is unknown without replication checks. Filters do not apply to it.
+	Losses maybe.Of[risk.Losses]
+
+	inventory *model.Inventory
+	// rejected holds the topics that have no series for partitions or groups.
+	rejected map[*model.Topic]bool
 }
 
-// TopicRollup is a topic with its health.
-type TopicRollup struct {
-	*cluster.Topic
-	cluster.TopicHealth
-	Label  string
-	config cluster.TopicConfig
-	logs   cluster.LogReader
-	// selected is false for an internal topic that the filter rejects.
-	selected bool
-}
-
-// GroupRollup is a group with its position in each selected topic.
-type GroupRollup struct {
-	*cluster.Group
-	Label     string
-	Positions []Position
-	// Available says whether it can commit, if AvailabilityKnown.
-	Available, AvailabilityKnown bool
-}
-
-// Position is where a group stands in one topic.
-type Position struct {
-	*cluster.TopicCommits
-	topic    *TopicRollup
-	Lag      int64
-	LagKnown bool
-	// Stalled and Blocked count partitions.
-	Stalled, Blocked int
-}
-
-func newRollups(state cluster.State, options Options) *Rollups {
-	r := &Rollups{state: state}
-	if state.Topology == nil {
-		return r
+func newSelection(inventory *model.Inventory, options Options) *Selection {
+	s := &Selection{
+		Topics:    make([]*model.Topic, 0, len(inventory.Topics)),
+		Groups:    make([]*model.Group, 0, len(inventory.Groups)),
+		inventory: inventory,
+		rejected:  map[*model.Topic]bool{},
 	}
-	r.Loads = state.Topology.Load(state.Topology.Topics...)
-	if options.ReplicationChecks {
-		r.BrokerLoss, r.RackLoss = risk.EachBroker(state), risk.EachRack(state)
+	if options.ReplicationChecks && inventory.Connected() {
+		s.Losses = maybe.Known(risk.EachLoss(inventory))
 	}
-	r.Topics = make([]TopicRollup, 0, len(state.Topology.Topics))
-	selected := make(map[string]*TopicRollup, len(state.Topology.Topics))
-	for i := range state.Topology.Topics {
-		topic := &state.Topology.Topics[i]
-		if allowed := options.Topics.allows(topic.Name) && !topic.Probe(); allowed || topic.Internal() {
-			config, _ := state.Configs.Topic(topic.Name)
-			r.Topics = append(r.Topics, TopicRollup{topic, state.Health(topic), cluster.Label(topic.Name), config, state.Logs(topic), allowed})
-			if allowed {
-				selected[topic.Name] = &r.Topics[len(r.Topics)-1]
+
+	for i := range inventory.Topics {
+		topic := &inventory.Topics[i]
+		passes := options.Topics.allows(topic.Name) && !topic.Probe()
+		if !passes {
+			s.rejected[topic] = true
+		}
+		if passes || topic.Internal() {
+			s.Topics = append(s.Topics, topic)
+		}
+	}
+	for i := range inventory.Groups {
+		group := &inventory.Groups[i]
+		if options.Groups.allows(group.Name) && !group.Probe() {
+			s.Groups = append(s.Groups, group)
+		}
+	}
+	return s
+}
+
+// Positions yields a group's position in each topic that passes the filter.
+func (s *Selection) Positions(group *model.Group) iter.Seq[*model.Position] {
+	return func(yield func(*model.Position) bool) {
+		for i := range group.Positions.Value {
+			position := &group.Positions.Value[i]
+			if !s.rejected[position.Topic] && !yield(position) {
+				return
 			}
 		}
 	}
-	if state.Offsets != nil {
-		r.Groups = make([]GroupRollup, 0, len(state.Offsets.Groups))
-		for i := range state.Offsets.Groups {
-			if group := &state.Offsets.Groups[i]; options.Groups.allows(group.Name) && !group.Probe() {
-				r.Groups = append(r.Groups, newGroupRollup(state, group, selected))
-			}
-		}
-	}
-	return r
 }
 
-func newGroupRollup(state cluster.State, group *cluster.Group, topics map[string]*TopicRollup) GroupRollup {
-	rollup := GroupRollup{Group: group, Label: cluster.Label(group.Name)}
-	rollup.Available, rollup.AvailabilityKnown = state.CoordinatorAvailable(group)
-	commits := state.Commits(group)
-	rollup.Positions = slices.Grow(rollup.Positions, len(commits))
-	for i := range commits {
-		if topic := topics[commits[i].Topic]; topic != nil {
-			position := Position{TopicCommits: &commits[i], topic: topic}
-			position.Lag, position.LagKnown = topic.logs.LagSum(&commits[i])
-			position.Stalled, position.Blocked = state.Standstill(topic.logs, &commits[i])
-			rollup.Positions = append(rollup.Positions, position)
-		}
+func (s *Selection) hasPositions(group *model.Group) bool {
+	for range s.Positions(group) {
+		return true
 	}
-	return rollup
+	return false
 }

@@ -53,7 +53,7 @@ func TestTheDemoTellsTheWholeStory(t *testing.T) {
 		"at risk",
 		"halt 5 groups",
 		"is lost",
-		`5 group\(s\) are halted`,
+		`5 groups are halted`,
 		"billing +no coordinator",
 		"Repaired",
 		"halt 0 groups",

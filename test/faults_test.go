@@ -92,8 +92,8 @@ func TestItStartsBeforeKafkaAndFollowsNewAddresses(t *testing.T) {
 
 	sim.Restart(1)
 	daemon.Await(t, smallLag)
-	assert.Equal(t, 1, strings.Count(daemon.Output(), `"Poll failed" source=metadata`))
-	assert.Equal(t, 1, strings.Count(daemon.Output(), `"Poll recovered" source=metadata`))
+	assert.Equal(t, 1, strings.Count(daemon.Output(), `"Poll failed" poll=metadata`))
+	assert.Equal(t, 1, strings.Count(daemon.Output(), `"Poll recovered" poll=metadata`))
 
 	for id := int32(1); id <= 3; id++ {
 		require.NoError(t, sim.Move(id))

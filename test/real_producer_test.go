@@ -183,7 +183,10 @@ func (f *faultTrial) signalDaemons(signal syscall.Signal) {
 // auditedWindows returns how long the audit says that a producer keeps trying under each fault.
 func auditedWindows(t *testing.T, file string) [faultCount]*producer.Window {
 	result := harness.Run(t, harness.Command(nil, "audit-producer", file, "--output=json"))
-	var audit producer.Audit
+	var audit struct {
+		WithoutLeader *producer.Window `json:"without_leader"`
+		WhileRefused  *producer.Window `json:"while_refused"`
+	}
 	require.NoError(t, json.Unmarshal([]byte(result.Stdout), &audit))
 
 	return [faultCount]*producer.Window{

@@ -2,90 +2,135 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
+	"math"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/spf13/cobra"
 
-	"example.com/kafka-lookout/internal/cluster"
-	"example.com/kafka-lookout/internal/risk"
+	"example.com/kafka-lookout/alerts"
+	"example.com/kafka-lookout/collector"
+	"example.com/kafka-lookout/internal/model"
+	"example.com/kafka-lookout/internal/poll"
+	"example.com/kafka-lookout/internal/report"
+	"example.com/kafka-lookout/internal/text"
 	"example.com/kafka-lookout/internal/wait"
 )
 
-const waitInterval = 2 * time.Second
+const (
+	// With --wait, the cluster is judged this often, and the same progress is shown at most this often.
+	judgeInterval    = 2 * time.Second
+	progressInterval = 30 * time.Second
+)
 
-// judgement is a report with a verdict.
-type judgement interface {
-	report
-	outcome() verdict
-	headline() string
+type checkCommand struct {
+	clientFlags
+	loss    lossFlags
+	timeout time.Duration
 }
 
 func newCheckCommand() *cobra.Command {
-	var (
-		flags    clientFlags
-		loss     lossFlags
-		patience time.Duration
-	)
+	var c checkCommand
 	command := &cobra.Command{
-		Use: "check", Short: "Poll once and say what is wrong, or whether brokers can be stopped",
+		Use:   "check",
+		Short: "Poll once and say what is wrong, or whether brokers can be stopped",
 		Long: `Poll once and say what is wrong, worst first.
 Exit 0 healthy, 1 warnings, 2 critical, 3 could not tell.
 
 With --without-broker or --without-rack, say instead what that loss would hit.
 Exit 0 safe, 2 not safe, 3 could not tell.`,
-		Example: "  kafka-lookout check --bootstrap-server kafka-1:9092\n  kafka-lookout check --without-broker 2 --wait 10m && systemctl restart kafka",
-		Args:    cobra.NoArgs, Annotations: map[string]string{givesVerdict: "true"},
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			s, err := flags.connect()
-			if err != nil {
-				return err
-			}
-			defer s.Close()
-			rules, err := loadRules(s.process)
-			if err != nil {
-				return err
-			}
-			result, err := awaitHealthy(cmd.Context(), patience, cmd.ErrOrStderr(), func(ctx context.Context) (judgement, error) {
-				if loss.given() {
-					return newGateReport(s.Once(ctx, risk.GateSources()...), loss)
-				}
-				return newHealthReport(ctx, s, rules, flags.output), nil
-			})
-			if err != nil {
-				return err
-			}
-			if err := flags.output.write(cmd.OutOrStdout(), result); err != nil {
-				return err
-			}
-			return result.outcome()
-		},
+		Example: `  kafka-lookout check --bootstrap-server kafka-1:9092
+  kafka-lookout check --without-broker 2 --wait 10m && systemctl restart kafka`,
+		Args:        cobra.NoArgs,
+		Annotations: map[string]string{givesVerdict: "true"},
+		RunE:        c.run,
 	}
-	flags.register(command)
-	command.Flags().Int32SliceVar(&loss.brokers, "without-broker", nil, "predict the loss of the broker with this `ID` (repeatable)")
-	command.Flags().StringArrayVar(&loss.racks, "without-rack", nil, "predict the loss of the rack with this `NAME` (repeatable)")
-	command.Flags().DurationVar(&patience, "wait", 0, "poll for up to this long until the answer is safe")
+	c.register(command)
+	c.loss.register(command)
+	command.Flags().DurationVar(&c.timeout, "wait", 0, "poll for up to this long until the answer is safe")
 	return command
 }
 
+func (c *checkCommand) run(cmd *cobra.Command, _ []string) error {
+	conn, err := c.connect()
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	rules, err := loadRules(conn.process)
+	if err != nil {
+		return err
+	}
+
+	judge := func(ctx context.Context) (report.Judgement, error) {
+		if c.loss.given() {
+			return c.judgeLoss(ctx, conn)
+		}
+		return c.judgeHealth(ctx, conn, rules), nil
+	}
+	result, err := awaitHealthy(cmd.Context(), c.timeout, cmd.ErrOrStderr(), judge)
+	if err != nil {
+		return err
+	}
+	if err := c.output.write(cmd.OutOrStdout(), result); err != nil {
+		return err
+	}
+	return verdictError{verdict: result.Outcome()}
+}
+
+func (c *checkCommand) judgeLoss(ctx context.Context, conn *connection) (report.Judgement, error) {
+	m := conn.read(ctx, poll.SourceBrokers, poll.SourceConfigs, poll.SourceOffsets, poll.SourceACLs, poll.SourceQuorum)
+	brokers, err := c.loss.resolve(m)
+	if err != nil {
+		return nil, err
+	}
+	return report.NewGate(m, brokers), nil
+}
+
+func (c *checkCommand) judgeHealth(ctx context.Context, conn *connection, rules *alerts.Rules) report.Judgement {
+	m := conn.read(ctx)
+	onlyModel := func() *model.Model { return m }
+	view := collector.New(onlyModel, prometheus.NewRegistry(), collectorOptions(conn.settings)).View()
+
+	evaluator := alerts.NewEvaluator(rules.ForOnePoll(), alertLabels(conn.settings), conn.process.PublicURL())
+	err := evaluator.Evaluate(ctx, view, time.Now())
+	evaluation := alerts.Evaluation{Alerts: evaluator.Alerts(), Err: err}
+
+	hits := report.HitsPrinted
+	if c.output == jsonOutput {
+		hits = math.MaxInt
+	}
+	return report.NewHealth(view, evaluation, rules.NeedingHistory(), hits)
+}
+
 // awaitHealthy judges until the verdict is healthy or the time is up, and at least once.
-func awaitHealthy(ctx context.Context, patience time.Duration, progress io.Writer, judge func(context.Context) (judgement, error)) (judgement, error) {
-	start, shown, shownAt := time.Now(), "", time.Time{}
+func awaitHealthy(
+	ctx context.Context,
+	timeout time.Duration,
+	progress io.Writer,
+	judge func(context.Context) (report.Judgement, error),
+) (report.Judgement, error) {
+	deadline := time.Now().Add(timeout)
+	var shown string
+	var shownAt time.Time
 	for {
 		result, err := judge(ctx)
 		if ctx.Err() != nil {
-			return nil, errors.New("interrupted")
+			return nil, errInterrupted
 		}
-		left := patience - time.Since(start)
-		if err != nil || result.outcome() == healthy || left <= 0 {
+		left := time.Until(deadline)
+		if err != nil || result.Outcome() == report.Healthy || left <= 0 {
 			return result, err
 		}
-		if line := cluster.Printable(result.headline()); line != shown || time.Since(shownAt) > 30*time.Second {
-			fmt.Fprintf(progress, "Waiting, %s left. %s\n", left.Round(time.Second), line)
-			shown, shownAt = line, time.Now()
+
+		headline := text.Printable(result.Headline())
+		if headline != shown || time.Since(shownAt) > progressInterval {
+			fmt.Fprintf(progress, "Waiting, %s left. %s\n", left.Round(time.Second), headline)
+			shown = headline
+			shownAt = time.Now()
 		}
-		wait.For(ctx, min(left, waitInterval)) // The next round notices an interruption.
+		wait.For(ctx, min(left, judgeInterval)) // The next round notices an interruption.
 	}
 }

@@ -12,41 +12,53 @@ import (
 
 	"example.com/kafka-lookout/alerts"
 	"example.com/kafka-lookout/internal/config"
-	"example.com/kafka-lookout/internal/simulator"
+	"example.com/kafka-lookout/internal/demo"
 )
 
-// How many times sooner than shipped the demo's alerts fire.
-const demoHaste = 150
+const demoInterval = config.Interval(500 * time.Millisecond)
+
+type demoCommand struct {
+	pause time.Duration
+}
 
 func newDemoCommand() *cobra.Command {
-	var pause time.Duration
+	var c demoCommand
 	command := &cobra.Command{
-		Use: "demo", Short: "Watch a simulated cluster lose a broker", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			simulated, err := simulator.Start(simulator.Options{Brokers: 3, Racks: []string{"a", "b", "c"}, SessionTimeout: time.Second})
-			if err != nil {
-				return err
-			}
-			defer simulated.Close()
-			s := newStory(simulated, newTerminal(cmd.OutOrStdout()), pause)
-			d, err := newDemoDaemon(simulated.Addresses())
-			if err != nil {
-				return err
-			}
-			s.watch = d.watches[0].Cluster
-
-			group, ctx := errgroup.WithContext(cmd.Context())
-			group.Go(func() error { return d.run(ctx) })
-			group.Go(func() error { s.makeTraffic(ctx); return nil })
-			group.Go(func() error { return s.tell(ctx, fmt.Sprintf("http://%s/", d.listener.Addr())) })
-			if err := group.Wait(); !errors.Is(err, context.Canceled) {
-				return err
-			}
-			return nil
-		},
+		Use:   "demo",
+		Short: "Watch a simulated cluster lose a broker",
+		Args:  cobra.NoArgs,
+		RunE:  c.run,
 	}
-	command.Flags().DurationVar(&pause, "pause", 10*time.Second, "how long to linger on each step")
+	command.Flags().DurationVar(&c.pause, "pause", 10*time.Second, "how long to linger on each step")
 	return command
+}
+
+func (c *demoCommand) run(cmd *cobra.Command, _ []string) error {
+	stage, err := demo.StartStage()
+	if err != nil {
+		return err
+	}
+	defer stage.Close()
+	d, err := newDemoDaemon(stage.Addresses())
+	if err != nil {
+		return err
+	}
+
+	story := demo.Story{
+		Stage:      stage,
+		View:       d.watches[0].collector.View,
+		Evaluation: d.watches[0].alerts.Latest,
+		URL:        fmt.Sprintf("http://%s/", d.listener.Addr()),
+		Pause:      c.pause,
+	}
+	group, ctx := errgroup.WithContext(cmd.Context())
+	group.Go(func() error { return d.run(ctx) })
+	group.Go(func() error { return stage.MakeTraffic(ctx) })
+	group.Go(func() error { return story.Tell(ctx, cmd.OutOrStdout()) })
+	if err := group.Wait(); !errors.Is(err, context.Canceled) {
+		return err
+	}
+	return nil
 }
 
 func newDemoDaemon(brokers []string) (*daemon, error) {
@@ -58,14 +70,22 @@ func newDemoDaemon(brokers []string) (*daemon, error) {
 	}
 	// Only the address is taken: a simulated outage must page nobody.
 	settings.ListenAddress = environment.ListenAddress
-	watched, pace := &settings.Clusters[0], config.Interval(500*time.Millisecond)
-	watched.Brokers, watched.MetadataInterval, watched.OffsetsInterval, watched.ConfigInterval = brokers, pace, pace, pace
 
-	d, err := newDaemon(settings, func(process config.Process) (*alerts.Rules, error) {
-		return alerts.Parse(alerts.Hasten(alerts.LinkRunbooks(alerts.Shipped(), process.PublicURL()), demoHaste))
-	}, slog.New(slog.DiscardHandler))
-	if err == nil {
-		d.watches[0].Notice = "Demo: this cluster is simulated"
-	}
-	return d, err
+	watched := &settings.Clusters[0]
+	watched.Brokers = brokers
+	watched.MetadataInterval = demoInterval
+	watched.OffsetsInterval = demoInterval
+	watched.ConfigInterval = demoInterval
+
+	return newDaemon(settings, daemonOptions{
+		loadRules: loadDemoRules,
+		haste:     demo.ThresholdHaste,
+		notice:    "Demo: this cluster is simulated",
+		logger:    slog.New(slog.DiscardHandler),
+	})
+}
+
+func loadDemoRules(settings config.Process) (*alerts.Rules, error) {
+	linked := alerts.LinkRunbooks(alerts.Shipped(), settings.PublicURL())
+	return alerts.Parse(alerts.Hasten(linked, demo.AlertHaste))
 }

@@ -3,25 +3,31 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
-	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/config"
+	"example.com/kafka-lookout/internal/report"
+	"example.com/kafka-lookout/internal/text"
 )
 
-// releaseVersion is set by the linker for a release.
-var releaseVersion string
+// givesVerdict is the annotation of a command whose exit code is a verdict.
+const givesVerdict = "verdict"
+
+// verdictError ends a command that has printed its report, and only sets the exit code.
+type verdictError struct {
+	verdict report.Verdict
+}
+
+func (e verdictError) Error() string { return string(e.verdict) }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -31,13 +37,7 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	root := newServeCommand("kafka-lookout")
-	root.Short = "A Prometheus exporter and alerting service for Apache Kafka"
-	root.Long = root.Short + ".\nWithout a command it runs the daemon, like `serve`.\n\n" + environmentHelp()
-	root.Version = version()
-	root.SilenceErrors, root.SilenceUsage = true, true
-	root.Args = nil // So that cobra suggests a command for a misspelt one.
-	root.AddCommand(newServeCommand("serve"), newDemoCommand(), newCheckCommand(), newPlanCommand(), newAuditCommand(), newRulesCommand(), newVersionCommand(), newHealthCheckCommand())
+	root := newRootCommand()
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -46,39 +46,48 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if err == nil {
 		return 0
 	}
-	if outcome, ok := errors.AsType[verdict](err); ok {
-		return int(outcome)
+	if outcome, isVerdict := errors.AsType[verdictError](err); isVerdict {
+		return outcome.verdict.ExitCode()
 	}
+
 	for line := range strings.Lines(err.Error()) {
-		fmt.Fprintln(stderr, "kafka-lookout:", cluster.Printable(strings.TrimSpace(line)))
+		fmt.Fprintln(stderr, "kafka-lookout:", text.Printable(strings.TrimSpace(line)))
 	}
 	if command.Annotations[givesVerdict] != "" {
-		return int(unknown) // For these commands, 1 would mean "only warnings".
+		return report.Unknown.ExitCode() // For these commands, 1 would mean "only warnings".
 	}
 	return 1
+}
+
+func newRootCommand() *cobra.Command {
+	root := newServeCommand("kafka-lookout")
+	root.Short = "A Prometheus exporter and alerting service for Apache Kafka"
+	root.Long = root.Short + ".\nWithout a command it runs the daemon, like `serve`.\n\n" + environmentHelp()
+	root.Version = version()
+	root.SilenceErrors = true
+	root.SilenceUsage = true
+	root.Args = nil // So that cobra suggests a command for a misspelt one.
+	root.AddCommand(
+		newServeCommand("serve"),
+		newDemoCommand(),
+		newCheckCommand(),
+		newPlanCommand(),
+		newAuditCommand(),
+		newRulesCommand(),
+		newVersionCommand(),
+		newHealthCheckCommand(),
+	)
+	return root
 }
 
 func environmentHelp() string {
 	help := []string{"Environment:"}
 	for _, variable := range config.Variables() {
+		setting := variable.Name
 		if variable.Default != "" {
-			variable.Name += "=" + variable.Default
+			setting += "=" + variable.Default
 		}
-		help = append(help, "  "+variable.Name, "      "+variable.Meaning)
+		help = append(help, "  "+setting, "      "+variable.Meaning)
 	}
 	return strings.Join(help, "\n")
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); releaseVersion == "" && ok && strings.HasPrefix(info.Main.Version, "v") {
-		return info.Main.Version
-	}
-	return cmp.Or(releaseVersion, "dev")
-}
-
-func newVersionCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
-		Run: func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), "kafka-lookout", version()) },
-	}
 }

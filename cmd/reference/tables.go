@@ -50,7 +50,7 @@ func probeMetricTable() string {
 var labelReference = regexp.MustCompile(`{{ \$labels\.(\w+) }}`)
 
 func alertTable(rules *alerts.Rules) string {
-	table := header("Alert", "Severity", "Class", "Waits", "Summary")
+	table := header("Alert", "Severity", "Class", "Pending for", "Summary")
 	for rule := range rules.All {
 		link := fmt.Sprintf("[%s](../alerts/runbooks/%s.md)", rule.Alert, rule.Alert)
 		// A label's name, in italics, stands for its value.

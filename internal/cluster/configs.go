@@ -1,10 +1,26 @@
 package cluster
 
-import "time"
+import (
+	"time"
+
+	"example.com/kafka-lookout/internal/maybe"
+)
 
 // Configs holds the settings of every topic whose settings could be read.
 type Configs struct {
 	Topics map[string]TopicConfig
+}
+
+// StoreIn implements Reading.
+func (c *Configs) StoreIn(readings *Readings) { readings.Configs = c }
+
+// Topic returns a topic's settings. The receiver may be nil.
+func (c *Configs) Topic(name string) maybe.Of[TopicConfig] {
+	if c == nil {
+		return maybe.Of[TopicConfig]{}
+	}
+	config, found := c.Topics[name]
+	return maybe.If(found, config)
 }
 
 // TopicConfig is a topic's settings, whether its own or inherited.
@@ -13,26 +29,17 @@ type TopicConfig struct {
 	TopicID         [16]byte
 	MinISR          int
 	UncleanElection bool
-	// Deletes is false for a topic that is only compacted. The limits are 0 where none applies.
-	Deletes        bool
+	// Deletes is false for a topic that is only compacted.
+	Deletes bool
+	// Retention and RetentionBytes are 0 where there is no limit.
 	Retention      time.Duration
 	RetentionBytes int64
 }
 
-// Topic returns a topic's settings. The receiver may be nil.
-func (c *Configs) Topic(name string) (TopicConfig, bool) {
-	if c == nil {
-		return TopicConfig{}, false
-	}
-	config, ok := c.Topics[name]
-	return config, ok
+// BrokerConfigs holds the cluster-wide settings that matter to groups.
+type BrokerConfigs struct {
+	OffsetsRetention maybe.Of[time.Duration]
 }
 
-// MinISR is how many in-sync replicas the partition needs to accept acks=all.
-// Replicas that are still being added count, as they do in the broker.
-func (t *Topology) MinISR(p *Partition, config TopicConfig) int {
-	if t.CapsMinISR {
-		return min(config.MinISR, len(p.Replicas))
-	}
-	return config.MinISR
-}
+// StoreIn implements Reading.
+func (c *BrokerConfigs) StoreIn(readings *Readings) { readings.BrokerConfigs = c }

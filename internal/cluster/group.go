@@ -1,10 +1,9 @@
 package cluster
 
 import (
-	"math"
 	"slices"
-	"time"
-	"unicode/utf16"
+
+	"example.com/kafka-lookout/internal/maybe"
 )
 
 // Group types, as Kafka names them, in lower case.
@@ -15,28 +14,48 @@ const (
 	StreamsGroup  = "streams"
 )
 
-// Group is one consumer group.
+// The states that every type of group has.
+const (
+	StateEmpty  = "Empty"
+	StateStable = "Stable"
+	StateDead   = "Dead"
+)
+
+// Groups is what the coordinators say of their groups.
+type Groups struct {
+	// Listed is sorted by name. Kafka leaves out the groups of an offline
+	// offsets partition, without an error.
+	Listed []Group
+	// AllListed is set if every live broker listed all of its groups.
+	AllListed bool
+	// AllRead is set if they gave every group's members and commits as well.
+	AllRead bool
+	// UnlistedPartitions holds the offsets partitions whose leader did not list its groups.
+	UnlistedPartitions []int32
+}
+
+// Group is one group, as its coordinator describes it.
 type Group struct {
 	Name string
-	// Type and State are empty, and Members is Unknown, unless the latest poll read them.
-	Type, State string
-	Members     int
-	// Membership changes whenever a member joins or leaves.
-	Membership uint64
-	// ActiveAt is the Unix time when it last had members or a commit moved, or when we first saw it.
-	ActiveAt int64
-	// Coordinator is the broker that listed it.
+	Type string
+	// State is empty before Kafka 2.6, unless the members were read.
+	State       string
 	Coordinator int32
-	// Unsettled counts down from the last poll that saw a rebalance.
-	Unsettled uint8
-	// Assigned is what the members read, sorted by topic. It is nil unless the group is stable.
-	Assigned []Assignment
-	// Topics is sorted by name.
-	Topics []TopicCommits
-	// Missed is for how long the commits could not be read although there was a coordinator.
-	Missed time.Duration
-	// Current is false if the commits come from an earlier poll.
-	Current bool
+	// Epoch rises with every rebalance. It is 0 for a classic group.
+	Epoch int32
+	// Members is sorted by ID.
+	Members maybe.Of[[]Member]
+}
+
+// Member is one member of a group.
+type Member struct {
+	ID       string
+	ClientID string
+	Host     string
+	// InstanceID is the group.instance.id of a static member.
+	InstanceID string
+	// Assignment is sorted by topic. It is empty for a member that is no consumer, such as a Connect worker.
+	Assignment []Assignment
 }
 
 // Assignment is what one member reads of one topic.
@@ -47,87 +66,29 @@ type Assignment struct {
 
 // Rebalancing reports whether the members are being given their partitions.
 func (g *Group) Rebalancing() bool {
-	return slices.Contains([]string{"PreparingRebalance", "CompletingRebalance", "Assigning", "Reconciling"}, g.State)
+	switch g.State {
+	case "PreparingRebalance", "CompletingRebalance", "Assigning", "Reconciling":
+		return true
+	default:
+		return false
+	}
 }
 
-// CoordinatorPartition is the partition of an internal topic that owns a group
-// or transactional ID: Java's hash of the name, made positive as Kafka does it.
-func CoordinatorPartition(name string, partitions int) int32 {
-	var hash int32
-	for _, r := range name {
-		if utf16.RuneLen(r) == 2 {
-			high, low := utf16.EncodeRune(r)
-			hash, r = 31*hash+high, low
-		}
-		hash = 31*hash + r
-	}
-	if hash == math.MinInt32 {
-		return 0
-	}
-	return max(hash, -hash) % int32(partitions)
+// HasAssignment reports whether the members' assignments say what the group reads.
+func (g *Group) HasAssignment() bool {
+	isAssigned := func(member Member) bool { return len(member.Assignment) > 0 }
+	return g.State == StateStable && slices.ContainsFunc(g.Members.Value, isAssigned)
 }
 
-// OffsetsPartition returns the partition that stores a group's commits, or nil
-// if the offsets topic is out of sight.
-func (t *Topology) OffsetsPartition(group string) *Partition {
-	topic := t.Topic(OffsetsTopic)
-	if topic == nil {
-		return nil
-	}
-	return topic.Partition(CoordinatorPartition(group, len(topic.Partitions)))
+// Equal reports whether it is the same member, with the same assignment.
+func (m Member) Equal(other Member) bool {
+	return m.ID == other.ID &&
+		m.ClientID == other.ClientID &&
+		m.Host == other.Host &&
+		m.InstanceID == other.InstanceID &&
+		slices.EqualFunc(m.Assignment, other.Assignment, Assignment.equal)
 }
 
-// CoordinatorAvailable reports whether the group can commit. Under min ISR a
-// coordinator still answers reads, so this is inferred from the ISR.
-func (s State) CoordinatorAvailable(group *Group) (available, known bool) {
-	p := s.Topology.OffsetsPartition(group.Name)
-	if p == nil {
-		return false, false
-	}
-	config, configKnown := s.Configs.Topic(OffsetsTopic)
-	if p.Offline() || len(p.ISR) < s.Topology.MinISR(p, config) {
-		return false, true
-	}
-	enoughForAnySetting := s.Topology.CapsMinISR && len(p.ISR) == len(p.Replicas)
-	known = group.Current && (configKnown || enoughForAnySetting)
-	return known, known
-}
-
-// Commits returns the group's commits if they can be believed now. A group
-// without a coordinator cannot commit, so its last known commits still hold.
-func (s State) Commits(group *Group) []TopicCommits {
-	if !group.Current {
-		if p := s.Topology.OffsetsPartition(group.Name); p == nil || !p.Offline() {
-			return nil
-		}
-	}
-	return group.Topics
-}
-
-// InternalTopicsHidden reports whether there are groups but no offsets topic in
-// sight: Kafka filters out, without an error, what we have no right to describe.
-func (s State) InternalTopicsHidden() bool {
-	return s.Offsets != nil && len(s.Offsets.Groups) > 0 && s.Topology.Topic(OffsetsTopic) == nil
-}
-
-// Reads yields the partitions that a group reads: those assigned to its members
-// or, without a stable assignment, those that it has committed.
-func (g *Group) Reads(yield func(TopicPartition) bool) {
-	for _, assigned := range g.Assigned {
-		for _, partition := range assigned.Partitions {
-			if !yield(TopicPartition{assigned.Topic, partition}) {
-				return
-			}
-		}
-	}
-	if g.Assigned != nil {
-		return
-	}
-	for _, topic := range g.Topics {
-		for _, commit := range topic.Commits {
-			if !yield(TopicPartition{topic.Topic, commit.Partition}) {
-				return
-			}
-		}
-	}
+func (a Assignment) equal(other Assignment) bool {
+	return a.Topic == other.Topic && slices.Equal(a.Partitions, other.Partitions)
 }

@@ -1,86 +1,70 @@
 package cluster
 
-import "time"
+import "example.com/kafka-lookout/internal/maybe"
 
-// Unknown stands for an offset or a count that could not be read.
-const Unknown = -1
-
-// Offsets is one reading of commits, and of the logs after them.
+// Offsets is one reading of the groups, their commits, and the logs after them.
 type Offsets struct {
-	Logs map[string]TopicLogs
-	// Groups is sorted by name.
-	Groups []Group
-	// GroupsComplete is set when every live coordinator gave all of its groups.
-	GroupsComplete bool
-	// Unseen lists the offsets partitions whose groups nobody has listed since we started.
-	Unseen []int32
-	// UnknownWaits counts the positions whose age is still being searched for.
-	UnknownWaits int
+	Groups *Groups
+	// Commits holds, by group, what its coordinator answered, sorted by topic. It
+	// lacks a group that got no answer, and is empty for one that does not exist.
+	Commits map[string][]TopicCommits
+	// Logs is indexed by partition number.
+	Logs map[TopicKey][]LogAnswer
 }
 
-// TopicLogs holds one log for each partition of a topic.
-type TopicLogs struct {
-	TopicID    [16]byte
-	Partitions []Log
+// StoreIn implements Reading. Commits and logs are left to the memory, which
+// also has those that could not be read this time.
+func (o *Offsets) StoreIn(readings *Readings) { readings.Groups = o.Groups }
+
+// TopicCommits is a group's commits in one topic.
+type TopicCommits struct {
+	Topic string
+	// Commits is sorted by partition.
+	Commits []Commit
+	// ShareLags is set for a share group, which reads out of order: the broker's own lag for each commit.
+	ShareLags []maybe.Of[int64]
+}
+
+// Commit is the next offset that a group will read from a partition.
+type Commit struct {
+	Partition int32
+	Offset    int64
 }
 
 // Log is the range of offsets in a partition. End is the high watermark.
 type Log struct {
-	Start, End int64
-	// Missed is for how long it could not be read although it had a leader.
-	Missed time.Duration
-	// Current is false if the range comes from an earlier poll.
-	Current bool
+	Start int64
+	End   int64
 }
 
-// LogReader gives the offsets of one topic that can be believed now.
-type LogReader struct {
-	topic *Topic
-	logs  []Log
+// LogAnswer is what a leader said of its log. A new leader withholds End while
+// its high watermark cannot move.
+type LogAnswer struct {
+	Start maybe.Of[int64]
+	End   maybe.Of[int64]
 }
 
-// Logs returns the reader for a topic. Offsets read from an earlier topic of
-// the same name are not used.
-func (s State) Logs(topic *Topic) LogReader {
-	if s.Offsets != nil {
-		if logs := s.Offsets.Logs[topic.Name]; logs.TopicID == topic.ID {
-			return LogReader{topic, logs.Partitions}
-		}
-	}
-	return LogReader{topic: topic}
+// RecordTimes holds the answers to look-ups by timestamp, in the order of asking.
+type RecordTimes struct {
+	Answers []TimeAnswer
 }
 
-// Log returns a partition's range. A partition without a leader takes no
-// writes, so its last known range still holds.
-func (r LogReader) Log(partition int32) (Log, bool) {
-	p := r.topic.Partition(partition)
-	if p == nil || int(partition) >= len(r.logs) {
-		return Log{}, false
-	}
-	log := r.logs[partition]
-	return log, log.End != Unknown && (log.Current || p.Offline())
+// StoreIn implements Reading. Only the memory has a use for these.
+func (*RecordTimes) StoreIn(*Readings) {}
+
+// TimeQuery asks for the first record with a timestamp of at least From, in Unix milliseconds.
+type TimeQuery struct {
+	PartitionKey
+	From int64
+	// Offset is the record whose time is sought.
+	Offset int64
 }
 
-// Lag is how many offsets after a position's i-th commit can still be read.
-func (r LogReader) Lag(position *TopicCommits, i int) (int64, bool) {
-	commit := position.Commits[i]
-	log, ok := r.Log(commit.Partition)
-	if position.ShareLags != nil {
-		return position.ShareLags[i], ok && position.ShareLags[i] != Unknown
-	}
-	return max(0, log.End-max(commit.Offset, log.Start)), ok
-}
-
-// LagSum adds up Lag. It is unknown if any term is, so that it cannot fall
-// because a partition went out of sight.
-func (r LogReader) LagSum(position *TopicCommits) (int64, bool) {
-	var sum int64
-	for i := range position.Commits {
-		lag, ok := r.Lag(position, i)
-		if !ok {
-			return 0, false
-		}
-		sum += lag
-	}
-	return sum, true
+// TimeAnswer is the answer to a TimeQuery.
+type TimeAnswer struct {
+	Query TimeQuery
+	// Found is false if every record is older.
+	Found     bool
+	Offset    int64
+	Timestamp int64
 }

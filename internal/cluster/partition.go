@@ -11,27 +11,33 @@ type Partition struct {
 	Replicas []int32
 	// ISR holds only replicas that can serve. Kafka's own list may keep a dead one.
 	ISR []int32
-	// Fault is nil for most partitions, which keeps them small.
-	Fault *ReplicaFault
+	// Missing is nil for most partitions, which keeps them small.
+	Missing *MissingReplicas
 }
 
-// ReplicaFault says why replicas are missing from the ISR.
-type ReplicaFault struct {
+// MissingReplicas says why replicas are not in the ISR.
+type MissingReplicas struct {
 	// Offline replicas are on a dead broker or a failed disk.
 	Offline []int32
 	// Adding replicas are still being copied by a reassignment.
-	Adding []int32
-	Moving bool
+	Adding      []int32
+	Reassigning bool
 }
 
 // Offline reports whether the partition has no leader.
 func (p Partition) Offline() bool { return p.Leader == NoLeader }
 
-// Moving reports whether a reassignment is under way.
-func (p Partition) Moving() bool { return p.Fault != nil && p.Fault.Moving }
+// Reassigning reports whether a reassignment is under way.
+func (p Partition) Reassigning() bool { return p.missing().Reassigning }
 
-// ReplicationFactor leaves out replicas that a reassignment has yet to fill.
-func (p Partition) ReplicationFactor() int { return len(p.Replicas) - len(p.fault().Adding) }
+// Adding returns the replicas that a reassignment has yet to fill.
+func (p Partition) Adding() []int32 { return p.missing().Adding }
+
+// ReplicationFactor leaves out the replicas that are being added.
+func (p Partition) ReplicationFactor() int { return len(p.Replicas) - len(p.Adding()) }
+
+// FullISR reports whether every replica is in sync, those being added included.
+func (p Partition) FullISR() bool { return len(p.ISR) >= len(p.Replicas) }
 
 // UnderReplicated reports whether there are fewer copies than there should be.
 func (p Partition) UnderReplicated() bool {
@@ -40,13 +46,14 @@ func (p Partition) UnderReplicated() bool {
 
 // OutOfSync reports whether the broker holds a replica that should be in the ISR and is not.
 func (p Partition) OutOfSync(broker int32) bool {
-	return !slices.Contains(p.ISR, broker) && slices.Contains(p.Replicas, broker) &&
-		!slices.Contains(p.fault().Adding, broker)
+	return !slices.Contains(p.ISR, broker) &&
+		slices.Contains(p.Replicas, broker) &&
+		!slices.Contains(p.Adding(), broker)
 }
 
 // ReplicaOffline reports whether the broker's replica is known to be dead.
 func (p Partition) ReplicaOffline(broker int32) bool {
-	return slices.Contains(p.fault().Offline, broker)
+	return slices.Contains(p.missing().Offline, broker)
 }
 
 // Preferred returns the first replica, or NoLeader if Kafka names none.
@@ -60,16 +67,19 @@ func (p Partition) Preferred() int32 {
 // LeaderIsPreferred reports whether the first replica leads.
 func (p Partition) LeaderIsPreferred() bool { return !p.Offline() && p.Leader == p.Preferred() }
 
-func (p Partition) fault() ReplicaFault {
-	if p.Fault == nil {
-		return ReplicaFault{}
-	}
-	return *p.Fault
-}
-
 // Equal reports whether both are placed alike, and in the same state.
 func (p Partition) Equal(other Partition) bool {
-	a, b := p.fault(), other.fault()
-	return p.Leader == other.Leader && slices.Equal(p.Replicas, other.Replicas) && slices.Equal(p.ISR, other.ISR) &&
-		a.Moving == b.Moving && slices.Equal(a.Offline, b.Offline) && slices.Equal(a.Adding, b.Adding)
+	return p.Leader == other.Leader &&
+		slices.Equal(p.Replicas, other.Replicas) &&
+		slices.Equal(p.ISR, other.ISR) &&
+		p.Reassigning() == other.Reassigning() &&
+		slices.Equal(p.Adding(), other.Adding()) &&
+		slices.Equal(p.missing().Offline, other.missing().Offline)
+}
+
+func (p Partition) missing() MissingReplicas {
+	if p.Missing == nil {
+		return MissingReplicas{}
+	}
+	return *p.Missing
 }

@@ -9,5 +9,5 @@ const ProbeName = "kafka-lookout-probe"
 // Probe reports whether this is the probe's topic.
 func (t *Topic) Probe() bool { return t.Name == ProbeName }
 
-// Probe reports whether this is one of the probe's groups.
-func (g *Group) Probe() bool { return strings.HasPrefix(g.Name, ProbeName+"-") }
+// IsProbeGroup reports whether the named group is one of the probe's.
+func IsProbeGroup(name string) bool { return strings.HasPrefix(name, ProbeName+"-") }

@@ -10,6 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/maybe"
 )
 
 const (
@@ -18,6 +19,8 @@ const (
 	commitsOfUnseenGroup = 40
 	// Even a group without commits costs the broker a look-up.
 	commitsOfSmallestGroup = 10
+	// A request whose reply is too large is cut into so many.
+	partsOfSplitRequest = 32
 
 	firstBatchedOffsetFetch = 8
 )
@@ -26,8 +29,8 @@ const (
 type CommitQuery struct {
 	Group string
 	Share bool
-	// Expected is how many commits it had last time, or cluster.Unknown.
-	Expected int
+	// Expected is how many commits it had last time.
+	Expected maybe.Of[int]
 
 	Topics []cluster.TopicCommits
 	Err    error
@@ -35,31 +38,48 @@ type CommitQuery struct {
 
 // Commits answers the queries in place. A group that does not exist has none.
 func (p *Pool) Commits(ctx context.Context, address string, queries []CommitQuery) {
-	for i := range queries {
-		queries[i].Err = errNotInReply
-	}
-	limit := commitsPerRequest
-	if version, err := p.maxVersion(ctx, address, kmsg.OffsetFetch); err != nil {
+	version, err := p.maxVersion(ctx, address, kmsg.OffsetFetch)
+	if err != nil {
 		failCommits(queries, err)
 		return
-	} else if version < firstBatchedOffsetFetch {
+	}
+	limit := commitsPerRequest
+	if version < firstBatchedOffsetFetch {
 		limit = 0 // One group a request.
 	}
+
+	failCommits(queries, errNotInReply)
+	// Each query carries its own error.
 	_ = inLanes(chunkByWeight(queries, limit, CommitQuery.weight), func(chunk []CommitQuery) error {
-		p.fetchCommits(ctx, address, chunk, true)
+		p.fetchCommits(ctx, address, chunk)
 		p.fetchShareOffsets(ctx, address, chunk) // OffsetFetch has just given them none.
 		return nil
 	})
 }
 
 func (q CommitQuery) weight() int {
-	if q.Expected == cluster.Unknown {
-		return commitsOfUnseenGroup
-	}
-	return max(q.Expected, commitsOfSmallestGroup)
+	return max(q.Expected.Or(commitsOfUnseenGroup), commitsOfSmallestGroup)
 }
 
-func (p *Pool) fetchCommits(ctx context.Context, address string, queries []CommitQuery, maySplit bool) {
+// fetchCommits asks again in parts if groups far larger than expected pass sarama's limit on a reply.
+func (p *Pool) fetchCommits(ctx context.Context, address string, queries []CommitQuery) {
+	err := p.offsetFetch(ctx, address, queries)
+	if err == nil {
+		return
+	}
+	if !is[sarama.PacketDecodingError](err) || len(queries) == 1 {
+		failCommits(queries, err)
+		return
+	}
+	for part := range slices.Chunk(queries, len(queries)/partsOfSplitRequest+1) {
+		if err := p.offsetFetch(ctx, address, part); err != nil {
+			failCommits(part, err)
+		}
+	}
+}
+
+// offsetFetch returns an error only if the whole request failed.
+func (p *Pool) offsetFetch(ctx context.Context, address string, queries []CommitQuery) error {
 	const api = "OffsetFetch"
 	request := &sarama.OffsetFetchRequest{Version: firstBatchedOffsetFetch}
 	byGroup := make(map[string]*CommitQuery, len(queries))
@@ -67,30 +87,25 @@ func (p *Pool) fetchCommits(ctx context.Context, address string, queries []Commi
 		byGroup[query.Group] = &queries[i]
 		request.Groups = append(request.Groups, sarama.OffsetFetchRequestGroup{GroupId: query.Group})
 	}
-	err := p.read(ctx, address, api, func(c *conn) error {
+
+	return p.read(ctx, address, api, func(c *conn) error {
 		reply, err := c.FetchOffset(request)
 		if err != nil {
 			return err
 		}
 		if reply.Version < firstBatchedOffsetFetch {
-			reply.Groups = []sarama.OffsetFetchResponseGroup{{GroupId: queries[0].Group, Blocks: reply.Blocks, Err: reply.Err}}
+			only := sarama.OffsetFetchResponseGroup{GroupId: queries[0].Group, Blocks: reply.Blocks, Err: reply.Err}
+			reply.Groups = []sarama.OffsetFetchResponseGroup{only}
 		}
 		for _, group := range reply.Groups {
 			if query := byGroup[group.GroupId]; query != nil {
-				query.Topics, err = toCommits(group)
+				topics, err := toCommits(group)
+				query.Topics = topics
 				query.Err = describe(api, address, about("group", group.GroupId, err))
 			}
 		}
 		return nil
 	})
-	if is[sarama.PacketDecodingError](err) && maySplit && len(queries) > 1 {
-		// Groups far larger than expected can pass sarama's limit on a reply.
-		for part := range slices.Chunk(queries, len(queries)/32+1) {
-			p.fetchCommits(ctx, address, part, false)
-		}
-	} else if err != nil {
-		failCommits(queries, err)
-	}
 }
 
 func failCommits(queries []CommitQuery, err error) {
@@ -103,6 +118,7 @@ func toCommits(group sarama.OffsetFetchResponseGroup) ([]cluster.TopicCommits, e
 	if err := asError(group.Err); err != nil && !errors.Is(err, sarama.ErrGroupIDNotFound) {
 		return nil, err
 	}
+
 	topics := make([]cluster.TopicCommits, 0, len(group.Blocks))
 	for topic, blocks := range group.Blocks {
 		commits := make([]cluster.Commit, 0, len(blocks))
@@ -119,6 +135,10 @@ func toCommits(group sarama.OffsetFetchResponseGroup) ([]cluster.TopicCommits, e
 			topics = append(topics, cluster.TopicCommits{Topic: topic, Commits: commits})
 		}
 	}
-	slices.SortFunc(topics, func(a, b cluster.TopicCommits) int { return cmp.Compare(a.Topic, b.Topic) })
+	sortByTopic(topics)
 	return topics, nil
+}
+
+func sortByTopic(topics []cluster.TopicCommits) {
+	slices.SortFunc(topics, func(a, b cluster.TopicCommits) int { return cmp.Compare(a.Topic, b.Topic) })
 }

@@ -3,8 +3,6 @@ package kafka
 import (
 	"cmp"
 	"context"
-	"hash/maphash"
-	"iter"
 	"slices"
 	"strings"
 	"unique"
@@ -12,157 +10,108 @@ import (
 	"github.com/IBM/sarama"
 
 	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/maybe"
 )
 
-const (
-	groupsPerDescribeRequest = 2500
-
-	stateEmpty  = "Empty"
-	stateStable = "Stable"
-	stateDead   = "Dead"
-)
+const groupsPerDescribeRequest = 2500
 
 // ListGroups returns the groups that a broker coordinates. While it is loading
 // some of them, it returns the rest together with an error.
-func (p *Pool) ListGroups(ctx context.Context, address string) (iter.Seq[cluster.Group], error) {
+func (p *Pool) ListGroups(ctx context.Context, broker cluster.Broker) ([]cluster.Group, error) {
 	const api = "ListGroups"
-	reply, err := ask(ctx, p, address, api, (*conn).ListGroups, &sarama.ListGroupsRequest{Version: 5})
+	reply, err := ask(ctx, p, broker.Address, api, (*conn).ListGroups, &sarama.ListGroupsRequest{Version: 5})
 	if err != nil {
-		return slices.Values([]cluster.Group(nil)), err
+		return nil, err
 	}
-	return func(yield func(cluster.Group) bool) {
-		for name := range reply.Groups {
-			data := reply.GroupsData[name]
-			group := cluster.Group{
-				Name: name, State: intern(data.GroupState), Members: cluster.Unknown,
-				Type: intern(cmp.Or(strings.ToLower(data.GroupType), cluster.ClassicGroup)),
-			}
-			if group.State == stateEmpty {
-				group.Members = 0
-			}
-			if !yield(group) {
-				return
-			}
-		}
-	}, describe(api, address, asError(reply.Err))
+
+	groups := make([]cluster.Group, 0, len(reply.Groups))
+	for name := range reply.Groups {
+		data := reply.GroupsData[name]
+		groups = append(groups, cluster.Group{
+			Name:        name,
+			Type:        intern(cmp.Or(strings.ToLower(data.GroupType), cluster.ClassicGroup)),
+			State:       intern(data.GroupState),
+			Coordinator: broker.ID,
+			Members:     maybe.If(data.GroupState == cluster.StateEmpty, []cluster.Member(nil)),
+		})
+	}
+	return groups, describe(api, broker.Address, asError(reply.Err))
 }
 
 // intern keeps one copy of a word that every group repeats.
 func intern(word string) string { return unique.Make(word).Value() }
 
-// DescribeMembers fills in members and assignments where the listing did not
-// settle them. Each type has its own API: the classic one calls the others dead.
+// groupDescription is one group in the reply of any of the four APIs.
+type groupDescription struct {
+	name    string
+	state   string
+	epoch   int32
+	members []cluster.Member
+	code    sarama.KError
+}
+
+// describer sends one of those APIs.
+type describer func(c *conn, names []string) ([]groupDescription, error)
+
+// DescribeMembers fills in the members where the listing did not settle them.
+// Each type of group has its own API: the classic one calls the others dead.
 func (p *Pool) DescribeMembers(ctx context.Context, address string, groups []*cluster.Group) error {
 	byType := map[string][]*cluster.Group{}
 	for _, group := range groups {
-		if group.Members == cluster.Unknown {
+		if !group.Members.Known {
 			byType[group.Type] = append(byType[group.Type], group)
 		}
 	}
-	return cmp.Or(
-		p.describeGroups(ctx, address, "DescribeGroups", byType[cluster.ClassicGroup], describeClassic),
-		p.describeGroups(ctx, address, "ConsumerGroupDescribe", byType[cluster.ConsumerGroup], describeConsumer),
-		p.describeGroups(ctx, address, "ShareGroupDescribe", byType[cluster.ShareGroup], describeShare),
-		p.describeGroups(ctx, address, "StreamsGroupDescribe", byType[cluster.StreamsGroup], describeStreams))
-}
 
-type groupDescription struct {
-	name, state string
-	members     int
-	membership  uint64
-	assigned    []cluster.Assignment
-	code        sarama.KError
-}
-
-func (p *Pool) describeGroups(ctx context.Context, address, api string, groups []*cluster.Group,
-	ask func(*conn, []string) ([]groupDescription, error),
-) error {
-	return inLanes(slices.Chunk(groups, groupsPerDescribeRequest), func(chunk []*cluster.Group) error {
-		names := make([]string, len(chunk))
-		byName := make(map[string]*cluster.Group, len(chunk))
-		for i, group := range chunk {
-			names[i], byName[group.Name] = group.Name, group
-		}
-		var descriptions []groupDescription
-		err := p.read(ctx, address, api, func(c *conn) (err error) {
-			descriptions, err = ask(c, names)
-			return err
+	describeType := func(groupType, api string, send describer) error {
+		chunks := slices.Chunk(byType[groupType], groupsPerDescribeRequest)
+		return inLanes(chunks, func(chunk []*cluster.Group) error {
+			return p.describeGroups(ctx, address, api, send, chunk)
 		})
-		if Unsupported(err) {
-			return nil // A preview of a group type has no stable API. Its members stay unknown.
-		}
-		for _, d := range descriptions {
-			group := byName[d.name]
-			switch {
-			case group == nil, d.state == stateDead, isAny(d.code, sarama.ErrGroupIDNotFound):
-				// It was deleted, or changed its type, since it was listed.
-			case asError(d.code) != nil:
-				err = cmp.Or(err, describe(api, address, about("group", d.name, d.code)))
-			default:
-				group.State, group.Members, group.Membership = intern(d.state), d.members, d.membership
-				if d.state == stateStable {
-					slices.SortFunc(d.assigned, func(a, b cluster.Assignment) int { return strings.Compare(a.Topic, b.Topic) })
-					group.Assigned = d.assigned
-				}
-			}
-		}
-		return err
-	})
+	}
+	return cmp.Or(
+		describeType(cluster.ClassicGroup, "DescribeGroups", describeClassic),
+		describeType(cluster.ConsumerGroup, "ConsumerGroupDescribe", describeConsumer),
+		describeType(cluster.ShareGroup, "ShareGroupDescribe", describeShare),
+		describeType(cluster.StreamsGroup, "StreamsGroupDescribe", describeStreams),
+	)
 }
 
-func describeClassic(c *conn, names []string) ([]groupDescription, error) {
-	reply, err := c.DescribeGroups(&sarama.DescribeGroupsRequest{Version: 5, Groups: names})
-	if err != nil {
-		return nil, err
+func (p *Pool) describeGroups(ctx context.Context, address, api string, send describer, groups []*cluster.Group) error {
+	names := make([]string, len(groups))
+	byName := make(map[string]*cluster.Group, len(groups))
+	for i, group := range groups {
+		names[i] = group.Name
+		byName[group.Name] = group
 	}
-	descriptions := make([]groupDescription, len(reply.Groups))
-	for i, group := range reply.Groups {
-		d := groupDescription{name: group.GroupId, state: group.State, code: group.Err}
-		for id, member := range group.Members {
-			if d.add(id); group.ProtocolType != "consumer" {
-				continue // Connect and others keep their own format in the assignment.
-			}
-			// Trailing bytes from newer clients give an error, after the topics were read.
-			if assignment, _ := member.GetMemberAssignment(); assignment != nil {
-				for topic, partitions := range assignment.Topics {
-					d.assign(topic, partitions)
-				}
-			}
+
+	descriptions, err := ask(ctx, p, address, api, send, names)
+	if Unsupported(err) {
+		return nil // A preview of a group type has no stable API. Its members stay unknown.
+	}
+	for _, d := range descriptions {
+		group := byName[d.name]
+		switch {
+		case group == nil, d.state == cluster.StateDead, isAny(d.code, sarama.ErrGroupIDNotFound):
+			// It was deleted, or changed its type, since it was listed.
+		case asError(d.code) != nil:
+			err = cmp.Or(err, describe(api, address, about("group", d.name, d.code)))
+		default:
+			sortMembers(d.members)
+			group.State = intern(d.state)
+			group.Epoch = d.epoch
+			group.Members = maybe.Known(d.members)
 		}
-		descriptions[i] = d
 	}
-	return descriptions, nil
+	return err
 }
 
-func describeConsumer(c *conn, names []string) ([]groupDescription, error) {
-	reply, err := c.ConsumerGroupDescribe(&sarama.ConsumerGroupDescribeRequest{Version: 1, GroupIDs: names})
-	if err != nil {
-		return nil, err
-	}
-	descriptions := make([]groupDescription, len(reply.Groups))
-	for i, group := range reply.Groups {
-		d := groupDescription{name: group.GroupID, state: group.GroupState, code: group.ErrorCode}
-		// A member keeps its ID when it is fenced and rejoins, but the epoch moves.
-		d.membership = uint64(group.GroupEpoch)
-		for _, member := range group.Members {
-			d.add(member.MemberID)
-			for _, topic := range member.Assignment.TopicPartitions {
-				d.assign(topic.TopicName, topic.Partitions)
-			}
-		}
-		descriptions[i] = d
-	}
-	return descriptions, nil
-}
-
-var membershipSeed = maphash.MakeSeed()
-
-func (d *groupDescription) add(memberID string) {
-	d.members, d.membership = d.members+1, d.membership+maphash.String(membershipSeed, memberID)
-}
-
-func (d *groupDescription) assign(topic string, partitions []int32) {
-	if len(partitions) > 0 {
-		d.assigned = append(d.assigned, cluster.Assignment{Topic: topic, Partitions: partitions})
+func sortMembers(members []cluster.Member) {
+	slices.SortFunc(members, func(a, b cluster.Member) int { return strings.Compare(a.ID, b.ID) })
+	for _, member := range members {
+		slices.SortFunc(
+			member.Assignment,
+			func(a, b cluster.Assignment) int { return strings.Compare(a.Topic, b.Topic) },
+		)
 	}
 }

@@ -6,31 +6,62 @@ import (
 	"github.com/IBM/sarama"
 
 	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/maybe"
 )
 
-// LogDirs returns a broker's directories, and shows every replica's size to visit.
-func (p *Pool) LogDirs(ctx context.Context, broker cluster.Broker, visit func(topic string, partition int32, bytes int64)) ([]cluster.LogDir, error) {
+const firstLogDirsVersionWithErrorCode = 3
+
+// Disks is what one broker has on disk.
+type Disks struct {
+	Dirs     []cluster.LogDir
+	Replicas []ReplicaSize
+}
+
+// ReplicaSize is the size of one replica.
+type ReplicaSize struct {
+	cluster.TopicPartition
+	Bytes int64
+}
+
+// LogDirs returns a broker's directories, and the replicas in them.
+func (p *Pool) LogDirs(ctx context.Context, broker cluster.Broker) (Disks, error) {
 	const api = "DescribeLogDirs"
 	reply, err := ask(ctx, p, broker.Address, api, (*conn).DescribeLogDirs, &sarama.DescribeLogDirsRequest{Version: 4})
 	if err != nil {
-		return nil, err
+		return Disks{}, err
 	}
-	if reply.Version < 3 && len(reply.LogDirs) == 0 {
+	if reply.Version < firstLogDirsVersionWithErrorCode && len(reply.LogDirs) == 0 {
 		reply.ErrorCode = sarama.ErrClusterAuthorizationFailed // Older brokers deny by listing nothing.
 	}
-	var dirs []cluster.LogDir
+
+	disks := Disks{Replicas: make([]ReplicaSize, 0, countReplicas(reply))}
 	for _, found := range reply.LogDirs {
-		dir := cluster.LogDir{Broker: broker.ID, Path: found.Path, Offline: asError(found.ErrorCode) != nil, Total: found.TotalBytes, Usable: found.UsableBytes}
-		if dir.Total <= 0 {
-			dir.Total, dir.Usable = cluster.Unknown, cluster.Unknown
+		hasVolume := found.TotalBytes > 0
+		dir := cluster.LogDir{
+			Broker:      broker.ID,
+			Path:        found.Path,
+			Offline:     asError(found.ErrorCode) != nil,
+			TotalBytes:  maybe.If(hasVolume, found.TotalBytes),
+			UsableBytes: maybe.If(hasVolume, found.UsableBytes),
 		}
 		for _, topic := range found.Topics {
 			for _, replica := range topic.Partitions {
-				dir.Logs += replica.Size
-				visit(topic.Topic, replica.PartitionID, replica.Size)
+				partition := cluster.TopicPartition{Topic: topic.Topic, Partition: replica.PartitionID}
+				disks.Replicas = append(disks.Replicas, ReplicaSize{TopicPartition: partition, Bytes: replica.Size})
+				dir.LogBytes += replica.Size
 			}
 		}
-		dirs = append(dirs, dir)
+		disks.Dirs = append(disks.Dirs, dir)
 	}
-	return dirs, describe(api, broker.Address, asError(reply.ErrorCode))
+	return disks, describe(api, broker.Address, asError(reply.ErrorCode))
+}
+
+func countReplicas(reply *sarama.DescribeLogDirsResponse) int {
+	count := 0
+	for _, dir := range reply.LogDirs {
+		for _, topic := range dir.Topics {
+			count += len(topic.Partitions)
+		}
+	}
+	return count
 }

@@ -1,8 +1,8 @@
 package kafka
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/IBM/sarama"
@@ -12,6 +12,7 @@ import (
 
 const (
 	partitionsPerOffsetRequest = 10000
+	listOffsetsVersion         = 6
 	// With this replica ID, any replica gives its own log end.
 	debuggingReplica = -2
 )
@@ -19,24 +20,26 @@ const (
 // LogQuery asks about one partition.
 type LogQuery struct {
 	cluster.TopicPartition
-
-	// Time goes in and comes out, in Unix milliseconds, for OffsetsAt only.
-	Start, End, Time int64
-	Err              error
+	Start int64
+	End   int64
+	Err   error
 }
 
 // offsetQuestion is one kind of ListOffsets request.
 type offsetQuestion struct {
-	// which is sarama.OffsetOldest, sarama.OffsetNewest, or 0 for each query's time.
+	// which is sarama.OffsetOldest or sarama.OffsetNewest.
 	which     int64
 	isolation sarama.IsolationLevel
 	ofReplica bool
 }
 
 // LogRanges fills in Start and End. A request may name a partition only once,
-// so they take one each; starts go first, to stay below ends.
+// so they take one each; starts go first, to stay below ends. A query whose
+// error is EndWithheld has its Start.
 func (p *Pool) LogRanges(ctx context.Context, address string, queries []LogQuery) {
-	p.listOffsets(ctx, address, queries, offsetQuestion{which: sarama.OffsetOldest}, offsetQuestion{which: sarama.OffsetNewest})
+	starts := offsetQuestion{which: sarama.OffsetOldest}
+	ends := offsetQuestion{which: sarama.OffsetNewest}
+	p.listOffsets(ctx, address, queries, starts, ends)
 }
 
 // StableOffsets fills in End with the last stable offset.
@@ -49,25 +52,21 @@ func (p *Pool) ReplicaEnds(ctx context.Context, address string, queries []LogQue
 	p.listOffsets(ctx, address, queries, offsetQuestion{which: sarama.OffsetNewest, ofReplica: true})
 }
 
-// OffsetsAt fills in End and Time with the first record at or after Time. End is cluster.Unknown if there is none.
-func (p *Pool) OffsetsAt(ctx context.Context, address string, queries []LogQuery) {
-	p.listOffsets(ctx, address, queries, offsetQuestion{})
-}
-
 func (p *Pool) listOffsets(ctx context.Context, address string, queries []LogQuery, questions ...offsetQuestion) {
 	// Each query carries its own error.
 	_ = inLanes(slices.Chunk(queries, partitionsPerOffsetRequest), func(chunk []LogQuery) error {
 		for _, question := range questions {
 			reply, err := ask(ctx, p, address, "ListOffsets", (*conn).GetAvailableOffsets, question.request(chunk))
+			if err != nil {
+				for i := range chunk {
+					chunk[i].Err = err
+				}
+				return err
+			}
 			for i := range chunk {
-				if query := &chunk[i]; err != nil {
-					query.Err = err
-				} else if query.Err == nil {
+				if query := &chunk[i]; query.Err == nil {
 					query.Err = question.store(query, reply.GetBlock(query.Topic, query.Partition))
 				}
-			}
-			if err != nil {
-				return err
 			}
 		}
 		return nil
@@ -75,30 +74,38 @@ func (p *Pool) listOffsets(ctx context.Context, address string, queries []LogQue
 }
 
 func (q offsetQuestion) request(queries []LogQuery) *sarama.OffsetRequest {
-	request := &sarama.OffsetRequest{Version: 6, IsolationLevel: q.isolation}
+	request := &sarama.OffsetRequest{Version: listOffsetsVersion, IsolationLevel: q.isolation}
 	if q.ofReplica {
 		request.SetReplicaID(debuggingReplica)
 	}
 	for i := range queries {
-		request.AddBlock(queries[i].Topic, queries[i].Partition, cmp.Or(q.which, queries[i].Time), 1)
+		request.AddBlock(queries[i].Topic, queries[i].Partition, q.which, 1)
 	}
 	return request
 }
 
 func (q offsetQuestion) store(query *LogQuery, block *sarama.OffsetResponseBlock) error {
+	err := blockError(block)
+	if err == nil && block.Offset < 0 {
+		err = sarama.ErrOffsetNotAvailable
+	}
+
 	switch {
-	case block == nil:
-		return errNotInReply
-	case asError(block.Err) != nil:
-		return block.Err
-	case q.which == 0:
-		query.End, query.Time = max(block.Offset, cluster.Unknown), block.Timestamp
-	case block.Offset < 0:
-		return sarama.ErrOffsetNotAvailable
+	case q.which == sarama.OffsetOldest && errors.Is(err, sarama.ErrOffsetNotAvailable):
+		return sarama.ErrLeaderNotAvailable // It is more than the end that is withheld.
+	case err != nil:
+		return err
 	case q.which == sarama.OffsetOldest:
 		query.Start = block.Offset
 	default:
 		query.End = block.Offset
 	}
 	return nil
+}
+
+func blockError(block *sarama.OffsetResponseBlock) error {
+	if block == nil {
+		return errNotInReply
+	}
+	return asError(block.Err)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/maybe"
 )
 
 const (
@@ -21,33 +22,54 @@ const (
 // Quorum asks the active controller, through a broker.
 func (p *Pool) Quorum(ctx context.Context, address string) (*cluster.Quorum, error) {
 	const api = "DescribeQuorum"
-	reply, err := ask[kmsg.Request](ctx, p, address, api, exchangeRaw[*kmsg.DescribeQuorumResponse], &kmsg.DescribeQuorumRequest{
-		Version: 1, Topics: []kmsg.DescribeQuorumRequestTopic{{Topic: "__cluster_metadata", Partitions: make([]kmsg.DescribeQuorumRequestTopicPartition, 1)}},
-	})
+	metadataLog := kmsg.DescribeQuorumRequestTopic{
+		Topic:      "__cluster_metadata",
+		Partitions: []kmsg.DescribeQuorumRequestTopicPartition{{Partition: 0}},
+	}
+	request := &kmsg.DescribeQuorumRequest{Version: 1, Topics: []kmsg.DescribeQuorumRequestTopic{metadataLog}}
+	reply, err := ask[kmsg.Request](ctx, p, address, api, exchangeRaw[*kmsg.DescribeQuorumResponse], request)
 	if err != nil {
 		return nil, err
 	}
-	if err := asError(sarama.KError(reply.ErrorCode)); err != nil || len(reply.Topics) == 0 || len(reply.Topics[0].Partitions) == 0 {
-		return nil, describe(api, address, cmp.Or(err, errNotInReply))
+
+	quorum, err := toQuorum(reply)
+	return quorum, describe(api, address, err)
+}
+
+func toQuorum(reply *kmsg.DescribeQuorumResponse) (*cluster.Quorum, error) {
+	if err := asError(sarama.KError(reply.ErrorCode)); err != nil {
+		return nil, err
+	}
+	if len(reply.Topics) == 0 || len(reply.Topics[0].Partitions) == 0 {
+		return nil, errNotInReply
 	}
 	state := reply.Topics[0].Partitions[0]
 	if err := asError(sarama.KError(state.ErrorCode)); err != nil {
-		return nil, describe(api, address, err)
+		return nil, err
 	}
-	var end, now int64
-	for _, voter := range state.CurrentVoters {
-		end, now = max(end, voter.LogEndOffset), max(now, voter.LastFetchTimestamp)
-	}
-	quorum := &cluster.Quorum{Available: true, Leader: state.LeaderID}
+
+	// Voters are compared with the leader, so that our own clock does not matter.
+	var end, lastFetch int64
 	for _, replica := range state.CurrentVoters {
-		voter := cluster.Voter{ID: replica.ReplicaID, Lag: end - replica.LogEndOffset}
-		voter.Following = now-replica.LastFetchTimestamp < silentVoterMillis && (reply.Version > 0 || voter.Lag < silentVoterLag)
-		if replica.LogEndOffset < 0 { // This leader has never heard from it.
-			voter.Lag, voter.Following = cluster.Unknown, false
-		}
-		quorum.Voters = append(quorum.Voters, voter)
+		end = max(end, replica.LogEndOffset)
+		lastFetch = max(lastFetch, replica.LastFetchTimestamp)
 	}
-	slices.SortFunc(quorum.Voters, func(a, b cluster.Voter) int { return cmp.Compare(a.ID, b.ID) })
-	quorum.Voters = slices.CompactFunc(quorum.Voters, func(a, b cluster.Voter) bool { return a.ID == b.ID })
-	return quorum, nil
+
+	var voters []cluster.Voter
+	for _, replica := range state.CurrentVoters {
+		everFetched := replica.LogEndOffset >= 0
+		lag := end - replica.LogEndOffset
+		following := lastFetch-replica.LastFetchTimestamp < silentVoterMillis
+		if reply.Version == 0 {
+			following = lag < silentVoterLag
+		}
+		voters = append(voters, cluster.Voter{
+			ID:        replica.ReplicaID,
+			Lag:       maybe.If(everFetched, lag),
+			Following: everFetched && following,
+		})
+	}
+	slices.SortFunc(voters, func(a, b cluster.Voter) int { return cmp.Compare(a.ID, b.ID) })
+	voters = slices.CompactFunc(voters, func(a, b cluster.Voter) bool { return a.ID == b.ID })
+	return &cluster.Quorum{Leader: maybe.Known(state.LeaderID), Voters: voters}, nil
 }

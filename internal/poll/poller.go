@@ -1,109 +1,150 @@
-// Package poll decides when to ask Kafka for what, remembers what must outlast
-// a poll, and publishes snapshots.
+// Package poll decides when to ask Kafka for what. It advances the memory with
+// each source's reading, and publishes snapshots.
 package poll
 
 import (
 	"context"
-	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
-	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/history"
 	"example.com/kafka-lookout/internal/kafka"
-	"example.com/kafka-lookout/internal/progress"
+	"example.com/kafka-lookout/internal/model"
+	"example.com/kafka-lookout/internal/streak"
 	"example.com/kafka-lookout/internal/wait"
 )
 
-var errNoMetadata = errors.New("no recent metadata: no broker answers")
-
 // Options says where the cluster is and how often to ask.
 type Options struct {
-	// Explain, if set, adds advice to the error of a poll.
+	Bootstrap        []string
+	MetadataInterval time.Duration
+	OffsetsInterval  time.Duration
+	ConfigInterval   time.Duration
+	// Haste, if above 1, divides the memory's thresholds.
+	Haste int
+	// Explain adds advice to the error of a poll.
 	Explain func(error) error
-
-	Bootstrap                                         []string
-	MetadataInterval, OffsetsInterval, ConfigInterval time.Duration
-	Logger                                            *slog.Logger
+	Logger  *slog.Logger
 }
 
 // Poller watches one cluster.
 type Poller struct {
-	options                                                         Options
-	client                                                          *kafka.Client
-	reach                                                           *reach
-	polled                                                          wait.Signal
-	metadata, brokers, configs, offsets                             *source
-	rights, quorum, logDirs, transactions, followers, brokerConfigs *source
+	options  Options
+	settings history.Settings
+	client   *kafka.Client
+	pools    []*kafka.Pool
+	liveness *liveness
+	polled   wait.Signal
+	// tasks has one entry for each source, and metadata is the first.
+	tasks    []*task
+	metadata *task
 
-	// These belong to the metadata source.
-	informant, shunned string
-	churn              churnTracker
-	// This belongs to the configs source.
-	allConfigsReadAt time.Time
-	// This belongs to the offsets source.
-	tracker progress.Tracker
-	// This belongs to the quorum source.
-	quorumAnswered bool
+	// advancing lets one reading at a time replace the state.
+	advancing sync.Mutex
+	// mu guards state and the tasks' outcomes. It is never held for long, as scrapes take it.
+	mu    sync.Mutex
+	state *state
+}
 
-	mu sync.Mutex
-	// known keeps the last reading of each part, however old.
-	known              cluster.State
-	churns             map[int32]cluster.Churn
-	knownQuorum        *cluster.Quorum
-	knownBrokerConfigs *cluster.BrokerConfigs
+// task is a source with the outcome of its polls.
+type task struct {
+	source   source
+	schedule schedule
+	wakeUp   wait.Signal
+	// polling lets another source ask for a poll without overlapping this one's own.
+	polling sync.Mutex
+	log     *streak.Log
+
+	status model.Source
+	readAt time.Time
 }
 
 // New returns a poller that has asked nothing yet.
 func New(client *kafka.Client, options Options) *Poller {
-	p := &Poller{options: options, client: client, reach: newReach(), polled: wait.NewSignal()}
-	p.metadata = p.newSource(cluster.SourceMetadata, options.MetadataInterval, p.pollMetadata)
-	p.brokers = p.newSource(cluster.SourceBrokers, options.MetadataInterval, p.pollBrokers)
-	p.configs = p.newSource(cluster.SourceConfigs, options.ConfigInterval, p.pollConfigs)
-	p.offsets = p.newSource(cluster.SourceOffsets, options.OffsetsInterval, p.pollOffsets)
-	p.rights = p.newSource(cluster.SourceRights, options.ConfigInterval, p.pollRights)
-	p.quorum = p.newSource(cluster.SourceQuorum, options.OffsetsInterval, p.pollQuorum)
-	p.logDirs = p.newSource(cluster.SourceLogDirs, options.ConfigInterval, p.pollLogDirs)
-	p.transactions = p.newSource(cluster.SourceTransactions, options.OffsetsInterval, p.pollTransactions)
-	p.followers = p.newSource(cluster.SourceFollowers, options.OffsetsInterval, p.pollFollowers)
-	p.brokerConfigs = p.newSource(cluster.SourceBrokerConfigs, options.ConfigInterval, p.pollBrokerConfigs)
-	p.configs.pool, p.logDirs.pool = client.NewPatientPool(), client.NewPatientPool()
-	p.metadata.essential, p.brokers.essential, p.offsets.essential = true, true, true
-	// On a cluster that needs long intervals, these may take all of one.
-	for _, s := range []*source{p.metadata, p.offsets} {
-		s.deadline = max(s.deadline, s.interval)
-	}
+	p := newPoller(client, options)
+	p.addTasks(p.newSources(client))
 	return p
+}
+
+func newPoller(client *kafka.Client, options Options) *Poller {
+	return &Poller{
+		options:  options,
+		settings: history.NewSettings(options.OffsetsInterval).Hastened(max(options.Haste, 1)),
+		client:   client,
+		liveness: newLiveness(),
+		polled:   wait.NewSignal(),
+		state:    &state{},
+	}
+}
+
+func (p *Poller) addTasks(sources []source) {
+	for _, source := range sources {
+		schedule := source.schedule()
+		p.tasks = append(p.tasks, &task{
+			source:   source,
+			schedule: schedule,
+			wakeUp:   wait.NewSignal(),
+			log:      streak.New(p.options.Logger.With("poll", schedule.name), "Poll"),
+			status:   model.Source{Name: schedule.name},
+		})
+	}
+	p.metadata = p.tasks[0]
 }
 
 // Run polls until the context ends.
 func (p *Poller) Run(ctx context.Context) {
 	defer p.Close()
 	p.poll(ctx, p.metadata)
+
 	var wg sync.WaitGroup
-	for _, s := range p.sources() {
-		if s != p.metadata {
-			s.wake()
+	wg.Go(func() {
+		// Start half an interval late, so that this poll does not overlap the others.
+		if wait.For(ctx, p.metadata.schedule.interval/2) {
+			p.repeat(ctx, p.metadata)
 		}
-		wg.Go(func() { p.repeat(ctx, s) })
+	})
+	for _, t := range p.tasks[1:] {
+		wg.Go(func() { p.repeat(ctx, t) })
 	}
 	wg.Wait()
 }
 
-// Once polls the named sources, or all of them, one time. The metadata is always read.
-func (p *Poller) Once(ctx context.Context, names ...string) *cluster.Snapshot {
+// repeat polls now, and then at every interval and whenever the task is woken.
+func (p *Poller) repeat(ctx context.Context, t *task) {
+	ticker := time.NewTicker(t.schedule.interval)
+	defer ticker.Stop()
+
+	t.wakeUp.Raise()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		case <-t.wakeUp:
+		}
+		p.poll(ctx, t)
+	}
+}
+
+// Once polls the metadata and the named sources, or all of them, one time.
+// However long the slowest took, the snapshot has them all, and no others.
+func (p *Poller) Once(ctx context.Context, names ...string) model.Snapshot {
 	start := time.Now()
-	p.allConfigsReadAt = time.Time{}
+	p.forgetReadings()
 	p.poll(ctx, p.metadata)
+
+	tasks := []*task{p.metadata}
 	var wg sync.WaitGroup
-	for _, s := range p.sources() {
-		if s != p.metadata && s.isAmong(names) {
-			wg.Go(func() { p.poll(ctx, s) })
+	for _, t := range p.tasks[1:] {
+		if len(names) == 0 || slices.Contains(names, t.schedule.name) {
+			tasks = append(tasks, t)
+			wg.Go(func() { p.poll(ctx, t) })
 		}
 	}
 	wg.Wait()
-	// However long the slowest source took, this is one reading.
-	return p.snapshot(func(s *source) bool { return !s.readAt.Before(start) })
+	return p.snapshot(tasks, func(t *task) bool { return !t.readAt.Before(start) })
 }
 
 // Polled has a value whenever a poll has ended since it was last read.
@@ -111,66 +152,7 @@ func (p *Poller) Polled() <-chan struct{} { return p.polled }
 
 // Close drops the connections that Once keeps.
 func (p *Poller) Close() {
-	for _, s := range p.sources() {
-		s.pool.Close()
+	for _, pool := range p.pools {
+		pool.Close()
 	}
-}
-
-// Snapshot returns what is known now. It never waits for Kafka.
-func (p *Poller) Snapshot() *cluster.Snapshot { return p.snapshot((*source).fresh) }
-
-func (p *Poller) snapshot(usable func(*source) bool) *cluster.Snapshot {
-	snapshot := &cluster.Snapshot{Requests: p.client.Requests()}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for _, s := range p.sources() {
-		snapshot.Sources = append(snapshot.Sources, s.status)
-	}
-	var brokers []cluster.Broker
-	if p.known.Topology != nil {
-		brokers = p.known.Topology.Brokers
-		snapshot.Reachable = p.reach.of(brokers)
-	}
-	snapshot.Certificates = p.client.Certificates(brokers)
-	if !usable(p.metadata) {
-		return snapshot
-	}
-	snapshot.Topology, snapshot.Churn, snapshot.Hidden = p.known.Topology, p.churns, p.known.Hidden
-	snapshot.Configs = keepIf(usable(p.configs), p.known.Configs)
-	snapshot.Offsets = keepIf(usable(p.offsets), p.known.Offsets)
-	snapshot.LogDirs = keepIf(usable(p.logDirs), p.known.LogDirs)
-	snapshot.Transactions = keepIf(usable(p.transactions), p.known.Transactions)
-	snapshot.Followers = keepIf(usable(p.followers), p.known.Followers)
-	snapshot.Quorum = keepIf(usable(p.quorum), p.knownQuorum)
-	snapshot.BrokerConfigs = keepIf(usable(p.brokerConfigs), p.knownBrokerConfigs)
-	return snapshot
-}
-
-func keepIf[T any](usable bool, reading *T) *T {
-	if usable {
-		return reading
-	}
-	return nil
-}
-
-func (p *Poller) sources() []*source {
-	return []*source{p.metadata, p.brokers, p.configs, p.offsets, p.rights, p.quorum, p.logDirs, p.transactions, p.followers, p.brokerConfigs}
-}
-
-// recall returns the last readings, and errNoMetadata if they are no basis for a poll.
-func (p *Poller) recall() (cluster.State, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if !p.metadata.fresh() {
-		return p.known, errNoMetadata
-	}
-	return p.known, nil
-}
-
-// publish stores a source's reading.
-func (p *Poller) publish(s *source, store func(*cluster.State)) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	store(&p.known)
-	s.readAt = time.Now()
 }

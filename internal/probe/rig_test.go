@@ -74,9 +74,9 @@ func policyOf(t *testing.T, settings string) producer.Policy {
 		name, text, _ := strings.Cut(setting, "=")
 		values[name] = producer.Value{Text: text}
 	}
-	policy, known := producer.NewClient(values, producer.Latest).Policy()
-	require.True(t, known, "a Java producer refuses %q", settings)
-	return policy
+	policy := producer.NewClient(values, producer.Latest).Policy()
+	require.True(t, policy.Known, "a Java producer refuses %q", settings)
+	return policy.Value
 }
 
 // pass lets time pass, and the probe do all that is due by then.

@@ -1,7 +1,6 @@
 package risk
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,122 +9,141 @@ import (
 
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/clustertest"
+	"example.com/kafka-lookout/internal/maybe"
+	"example.com/kafka-lookout/internal/model"
+	"example.com/kafka-lookout/internal/modeltest"
 )
 
-// kill does to the state what the controller would.
-func kill(state cluster.State, brokers ...int32) {
-	for _, topic := range state.Topology.Topics {
-		for i, p := range topic.Partitions {
-			p.Leader, p.ISR = cluster.NoLeader, slices.DeleteFunc(slices.Clone(p.ISR), func(id int32) bool { return slices.Contains(brokers, id) })
-			if len(p.ISR) > 0 {
-				p.Leader = p.ISR[0]
+// harm measures what is broken, without any prediction.
+type harm struct {
+	offline int
+	// refusing holds every partition that has been seen to refuse acks=all.
+	refusing map[cluster.TopicPartition]bool
+	halted   int
+}
+
+func (h *harm) measure(m *model.Model) {
+	h.offline = 0
+	for _, topic := range m.Topics {
+		for number, partition := range topic.Partitions {
+			if partition.Offline() {
+				h.offline++
+			} else if len(partition.ISR) < m.Topology.MinISR(&partition, topic.Config.Value) {
+				h.refusing[cluster.TopicPartition{Topic: topic.Name, Partition: int32(number)}] = true
 			}
-			topic.Partitions[i] = p
 		}
 	}
-	for _, id := range brokers {
-		state.Topology.Brokers[id-1].Up = false
+
+	h.halted = 0
+	for _, group := range m.Groups {
+		read := group.Positions.Value[0].Commits()[0].Partition
+		if group.Halted() || m.Topology.Partition("a", read).Offline() {
+			h.halted++
+		}
 	}
 }
 
 func TestPredictionEqualsTheDifferenceThatAKillMakes(t *testing.T) {
-	type harm struct{ offline, refusing, halted int }
 	rapid.Check(t, func(t *rapid.T) {
-		state := clustertest.Draw(t)
-		broker := rapid.SampledFrom(state.Topology.Brokers)
-		kill(state, broker.Draw(t, "already down").ID)
-		victim := broker.Draw(t, "victim")
-		refusing := map[*cluster.Partition]bool{}
-		measure := func() (h harm) {
-			for _, topic := range state.Topology.Topics {
-				for i := range topic.Partitions {
-					p := &topic.Partitions[i]
-					if p.Offline() {
-						h.offline++
-					} else if len(p.ISR) < state.Topology.MinISR(p, state.Configs.Topics[topic.Name]) {
-						refusing[p] = true
-					}
-				}
-			}
-			for i, group := range state.Offsets.Groups {
-				available, _ := state.CoordinatorAvailable(&state.Offsets.Groups[i])
-				if !available || state.Topology.Partition("a", group.Topics[0].Commits[0].Partition).Offline() {
-					h.halted++
-				}
-			}
-			h.refusing = len(refusing)
-			return h
-		}
+		c := clustertest.Draw(t)
+		w := modeltest.Watching(c)
+		c.Kill(rapid.SampledFrom(c.Brokers).Draw(t, "already down").ID)
+		w.Poll()
+		m := w.Model()
+
+		victim := rapid.SampledFrom(c.Brokers).Draw(t, "victim")
 		var rack []int32
-		for _, b := range state.Topology.Brokers {
-			if b.Rack == victim.Rack {
-				rack = append(rack, b.ID)
+		for _, broker := range c.Brokers {
+			if broker.Rack == victim.Rack {
+				rack = append(rack, broker.ID)
 			}
 		}
-		impact := Without(state, rack)
+		impact := Without(m.Inventory, rack)
 		if victim.Up {
-			require.Equal(t, impact, EachRack(state)[victim.Rack])
-			require.Equal(t, Without(state, []int32{victim.ID}), EachBroker(state)[victim.ID])
+			losses := EachLoss(m.Inventory)
+			require.Equal(t, impact, losses.Racks[victim.Rack])
+			require.Equal(t, Without(m.Inventory, []int32{victim.ID}), losses.Brokers[victim.ID])
 		}
 
-		before := measure()
-		kill(state, rack...)
-		offline, unwritable, _ := impact.Partitions()
-		require.Equal(t, harm{before.offline + offline, before.refusing + unwritable, before.halted + len(impact.HaltedGroups)}, measure())
-		require.False(t, impact.Unknown())
+		seen := harm{refusing: map[cluster.TopicPartition]bool{}}
+		seen.measure(m)
+		before := seen
+		refusingBefore := len(seen.refusing)
+		c.Kill(rack...)
+		w.Poll()
+		seen.measure(w.Model())
+
+		require.Equal(t, maybe.Known(seen.offline-before.offline), impact.OfflinePartitions())
+		require.Equal(t, maybe.Known(len(seen.refusing)-refusingBefore), impact.UnwritablePartitions())
+		require.Equal(t, maybe.Known(seen.halted-before.halted), impact.HaltedGroupCount())
 	})
 }
 
-func lastInSync() cluster.State {
-	return clustertest.State(2, 1, clustertest.Topic("t", cluster.Partition{Leader: 1, Replicas: []int32{1, 2}, ISR: []int32{1}}))
+func lastInSync() *clustertest.Cluster {
+	partition := cluster.Partition{Leader: 1, Replicas: []int32{1, 2}, ISR: []int32{1}}
+	return clustertest.New(2, 1, clustertest.Topic("t", partition))
 }
 
 func TestAnUncleanElectionKeepsAPartitionOnlineAndClosesTheGate(t *testing.T) {
-	state := lastInSync()
-	assert.Equal(t, []TopicImpact{{Topic: "t", Offline: []int32{0}}}, Without(state, []int32{1}).Topics)
-	state.Configs.Topics["t"] = cluster.TopicConfig{MinISR: 1, UncleanElection: true}
-	gate := Judge(&cluster.Snapshot{State: state, Reachable: map[int32]bool{1: true, 2: true}}, []int32{1})
+	c := lastInSync()
+	offline := []TopicImpact{{Topic: "t", Offline: []int32{0}}}
+	assert.Equal(t, offline, Without(modeltest.Of(c).Inventory, []int32{1}).Topics)
+
+	c.Configs["t"] = cluster.TopicConfig{MinISR: 1, UncleanElection: true}
+	m := modeltest.Of(c)
+	gate := NewGate(m, []int32{1})
 	assert.Equal(t, []TopicImpact{{Topic: "t", Unclean: []int32{0}}}, gate.Impact.Topics)
 	assert.True(t, gate.Unsafe())
-	assert.Equal(t, []TopicImpact{{Topic: "t", Offline: []int32{0}}}, Without(state, []int32{1, 2}).Topics)
+	assert.Equal(t, offline, Without(m.Inventory, []int32{1, 2}).Topics)
 }
 
 func TestMissingSettingsMakeThePredictionUnknown(t *testing.T) {
-	state := lastInSync()
-	state.Configs = nil
-	impact := Without(state, []int32{1})
-	assert.True(t, impact.OfflineUnknown && impact.UnwritableUnknown && impact.GroupsUnknown)
+	c := lastInSync()
+	clear(c.Configs)
+	impact := Without(modeltest.Of(c).Inventory, []int32{1})
+	assert.False(t, impact.OfflinePartitions().Known)
+	assert.False(t, impact.UnwritablePartitions().Known)
+	assert.False(t, impact.HaltedGroupCount().Known)
 }
 
 func TestALiveGroupIsJudgedByItsAssignment(t *testing.T) {
-	state := clustertest.State(3, 1, clustertest.Topic(cluster.OffsetsTopic, clustertest.InSync(1, 2, 3)),
-		clustertest.Topic("left", clustertest.InSync(1)), clustertest.Topic("read", clustertest.InSync(2)))
-	group := clustertest.Group("g", "left", 0, 0)
-	group.Assigned = []cluster.Assignment{{Topic: "read", Partitions: []int32{0}}}
-	state.Offsets.Groups = []cluster.Group{group}
-	losses := EachBroker(state)
+	c := clustertest.New(3, 1,
+		clustertest.Topic(cluster.OffsetsTopic, clustertest.InSync(1, 2, 3)),
+		clustertest.Topic("left", clustertest.InSync(1)),
+		clustertest.Topic("read", clustertest.InSync(2)),
+	)
+	c.Commit("g", "left", 0, 0)
+	c.Join("g", "member", "read", 0)
+
+	losses := EachLoss(modeltest.Of(c).Inventory).Brokers
 	assert.Empty(t, losses[1].HaltedGroups)
 	assert.Equal(t, []string{"g"}, losses[2].HaltedGroups)
 }
 
 func TestAGroupThatReadsAnOfflinePartitionIsNotNewlyHalted(t *testing.T) {
 	for _, name := range []string{"broken", cluster.ProbeName} {
-		state := clustertest.State(3, 1, clustertest.Topic(cluster.OffsetsTopic, clustertest.InSync(1, 2, 3)),
-			clustertest.Topic(name, cluster.Partition{Leader: cluster.NoLeader, Replicas: []int32{4}}), clustertest.Topic("read", clustertest.InSync(2)))
-		mirror := clustertest.Group("mirror", "read", 0, 0)
-		mirror.Assigned = []cluster.Assignment{{Topic: name, Partitions: []int32{0}}, {Topic: "read", Partitions: []int32{0}}}
-		state.Offsets.Groups = []cluster.Group{mirror, clustertest.Group("reader", "read", 0, 0)}
-		assert.Equal(t, []string{"reader"}, EachBroker(state)[2].HaltedGroups, name)
+		c := clustertest.New(3, 1,
+			clustertest.Topic(cluster.OffsetsTopic, clustertest.InSync(1, 2, 3)),
+			clustertest.Topic(name, cluster.Partition{Leader: cluster.NoLeader, Replicas: []int32{4}}),
+			clustertest.Topic("read", clustertest.InSync(2)),
+		)
+		c.Join("mirror", "first", name, 0)
+		c.Join("mirror", "second", "read", 0)
+		c.Commit("reader", "read", 0, 0)
+		assert.Equal(t, []string{"reader"}, EachLoss(modeltest.Of(c).Inventory).Brokers[2].HaltedGroups, name)
 	}
 }
 
 func TestTheGateKeepsAQuorumOfBrokersThatAreControllers(t *testing.T) {
-	snapshot := &cluster.Snapshot{State: clustertest.State(4, 1), Quorum: &cluster.Quorum{
-		Available: true, Voters: []cluster.Voter{{ID: 1, Following: true}, {ID: 2, Following: true}, {ID: 3, Following: true}},
-	}}
-	assert.False(t, Judge(snapshot, []int32{2, 4}).Unsafe())
-	assert.True(t, Judge(snapshot, []int32{1, 2}).Unsafe())
-	snapshot.Quorum.Voters[0].Following = false
-	assert.False(t, Judge(snapshot, []int32{1}).Unsafe())
-	assert.True(t, Judge(snapshot, []int32{2}).Unsafe())
+	w := modeltest.Watching(clustertest.New(4, 1))
+	readQuorum := func(firstFollows bool) *model.Model {
+		voters := []cluster.Voter{{ID: 1, Following: firstFollows}, {ID: 2, Following: true}, {ID: 3, Following: true}}
+		w.Read(&cluster.Quorum{Leader: maybe.Known[int32](3), Voters: voters})
+		return w.Model()
+	}
+
+	assert.False(t, NewGate(readQuorum(true), []int32{2, 4}).Unsafe())
+	assert.True(t, NewGate(readQuorum(true), []int32{1, 2}).Unsafe())
+	assert.False(t, NewGate(readQuorum(false), []int32{1}).Unsafe())
+	assert.True(t, NewGate(readQuorum(false), []int32{2}).Unsafe())
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"software.sslmate.com/src/go-pkcs12"
 
-	"example.com/kafka-lookout/test/harness"
+	"example.com/kafka-lookout/internal/certtest"
 )
 
 func TestATokenOutlastsItsIssuersDowntime(t *testing.T) {
@@ -47,8 +47,8 @@ func TestATokenOutlastsItsIssuersDowntime(t *testing.T) {
 }
 
 func TestOneStoreServesForIdentityAndTrust(t *testing.T) {
-	authority := harness.Issue(t, nil, "authority", time.Hour)
-	client := harness.Issue(t, authority, "client", time.Hour)
+	authority := certtest.Issue(t, nil, "authority", time.Hour)
+	client := certtest.Issue(t, authority, "client", time.Hour)
 	own, err := Store{PEM: client.KeyPEM + client.PEM + authority.PEM}.open(asKeyStore, Secret{})
 	require.NoError(t, err)
 
@@ -65,8 +65,8 @@ func TestOneStoreServesForIdentityAndTrust(t *testing.T) {
 }
 
 func TestAJKSStoreIsOpenedAsJavaOpensIt(t *testing.T) {
-	authority := harness.Issue(t, nil, "authority", time.Hour)
-	client := harness.Issue(t, authority, "client", time.Hour)
+	authority := certtest.Issue(t, nil, "authority", time.Hour)
+	client := certtest.Issue(t, authority, "client", time.Hour)
 	own, err := Store{PEM: client.KeyPEM + client.PEM + authority.PEM}.open(asKeyStore, Secret{})
 	require.NoError(t, err)
 	path := writeJKS(t, own, "store-secret", "key-secret")

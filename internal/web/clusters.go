@@ -3,17 +3,13 @@ package web
 import (
 	"fmt"
 	"net/http"
-	"slices"
-	"time"
 )
 
-// site is all the clusters behind one port.
-type site struct {
-	clusters []Cluster
-	version  string
-}
+// clusterHandler serves something of one cluster.
+type clusterHandler func(http.ResponseWriter, Cluster)
 
-func (s site) names() (names []string) {
+func (s site) names() []string {
+	var names []string
 	for _, c := range s.clusters {
 		if c.Name != "" {
 			names = append(names, c.Name)
@@ -22,41 +18,47 @@ func (s site) names() (names []string) {
 	return names
 }
 
-func (s site) status(c Cluster, hits int) Status {
-	status := newStatus(c, s.version, hits, time.Now())
-	status.Cluster, status.Clusters = c.Name, s.names()
-	return status
-}
-
-// withCluster picks the cluster that ?cluster= names. Only a person may be shown
-// the first by default: a scrape that missed the rest would look healthy.
-func (s site) withCluster(firstByDefault bool, serve func(http.ResponseWriter, *http.Request, Cluster)) http.HandlerFunc {
+// withCluster picks the cluster that ?cluster= names, or the only one.
+func (s site) withCluster(serve clusterHandler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		name := r.URL.Query().Get("cluster")
-		switch chosen := slices.IndexFunc(s.clusters, func(c Cluster) bool { return c.Name == name }); {
-		case chosen >= 0:
-			serve(w, r, s.clusters[chosen])
-		case name == "" && (firstByDefault || len(s.clusters) == 1):
-			serve(w, r, s.clusters[0])
-		default:
-			http.Error(w, fmt.Sprintf("?cluster= must be one of %q. /api/v1/targets lists them for Prometheus.", s.names()), http.StatusNotFound)
+		for _, c := range s.clusters {
+			if c.Name == name || name == "" && len(s.clusters) == 1 {
+				serve(w, c)
+				return
+			}
 		}
+		const format = "?cluster= must be one of %q. /api/v1/targets lists them for Prometheus."
+		http.Error(w, fmt.Sprintf(format, s.names()), http.StatusNotFound)
 	}
 }
 
-// serveTargets is Prometheus's HTTP service discovery.
-func (s site) serveTargets(w http.ResponseWriter, r *http.Request) {
-	type group struct {
-		Targets []string          `json:"targets"`
-		Labels  map[string]string `json:"labels"`
+// withClusterOrFirst is for people only: a scrape that missed the other clusters would look healthy.
+func (s site) withClusterOrFirst(serve clusterHandler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Query().Get("cluster") == "" {
+			serve(w, s.clusters[0])
+			return
+		}
+		s.withCluster(serve)(w, r)
 	}
-	var groups []group
+}
+
+// targetGroup is an entry of Prometheus's HTTP service discovery.
+type targetGroup struct {
+	Targets []string          `json:"targets"`
+	Labels  map[string]string `json:"labels"`
+}
+
+func (s site) serveTargets(w http.ResponseWriter, r *http.Request) {
+	var groups []targetGroup
 	for _, c := range s.clusters {
 		labels := map[string]string{}
 		if c.Name != "" {
-			labels["cluster"], labels["__param_cluster"] = c.Name, c.Name
+			labels["cluster"] = c.Name
+			labels["__param_cluster"] = c.Name
 		}
-		groups = append(groups, group{[]string{r.Host}, labels})
+		groups = append(groups, targetGroup{Targets: []string{r.Host}, Labels: labels})
 	}
 	writeJSON(w, groups)
 }

@@ -15,67 +15,72 @@ import (
 	"golang.org/x/text/message"
 
 	"example.com/kafka-lookout/alerts"
-	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/report"
+	"example.com/kafka-lookout/internal/text"
 )
 
 //go:embed templates
 var templateFiles embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{
-		"name":     cluster.Printable,
-		"number":   formatNumber,
+	functions := template.FuncMap{
+		"name":     text.Printable,
+		"number":   formatCount,
 		"duration": formatSeconds,
 		"since":    func(t time.Time) string { return formatSeconds(time.Since(t).Seconds()) },
-		"positive": func(n *int64) bool { return n != nil && *n > 0 },
-		"exceeds":  func(n *int64, limit int) bool { return n != nil && *n > int64(limit) },
 		"minus":    func(a, b int) int { return a - b },
 		"markdown": markdown,
 		"runbook":  runbookLink,
-	}).ParseFS(templateFiles, "templates/*"))
+	}
+	return template.Must(template.New("").Funcs(functions).ParseFS(templateFiles, "templates/*"))
 })
 
 func render[T any](w http.ResponseWriter, name string, data T) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:")
-	if templates().ExecuteTemplate(w, name, data) != nil {
-		panic(http.ErrAbortHandler)
+	if err := templates().ExecuteTemplate(w, name, data); err != nil {
+		panic(http.ErrAbortHandler) // Half a page must not pass for a whole one.
 	}
+}
+
+type runbookPage struct {
+	Name string
+	Text string
 }
 
 func serveRunbook(w http.ResponseWriter, r *http.Request) {
 	name := strings.TrimSuffix(r.PathValue("name"), ".md")
-	text, found := alerts.Runbook(name)
+	runbook, found := alerts.Runbook(name)
 	if !found {
 		http.NotFound(w, r)
 		return
 	}
-	render(w, "runbook.html", struct{ Name, Text string }{name, string(text)})
+	render(w, "runbook.html", runbookPage{Name: name, Text: string(runbook)})
 }
 
 // runbookLink keeps our own runbooks relative, so they work through a tunnel or a proxy.
 func runbookLink(link string) string {
-	if name := path.Base(link); strings.HasSuffix(link, "/runbooks/"+name) {
-		if _, ours := alerts.Runbook(name); ours {
-			return "runbooks/" + name
-		}
+	name := path.Base(link)
+	_, isOurs := alerts.Runbook(name)
+	if isOurs && strings.HasSuffix(link, "/runbooks/"+name) {
+		return "runbooks/" + name
 	}
 	return link
 }
 
 // markdown is for our own runbooks. It drops raw HTML all the same.
-func markdown(text string) (template.HTML, error) {
+func markdown(source string) (template.HTML, error) {
 	var out bytes.Buffer
-	err := goldmark.Convert([]byte(text), &out)
+	err := goldmark.Convert([]byte(source), &out)
 	return template.HTML(out.String()), err //nolint:gosec // goldmark escapes its input.
 }
 
-// formatNumber shows a count, or a question mark for an unknown one.
-func formatNumber(n *int64) string {
-	if n == nil {
+// formatCount shows a question mark for an unknown count.
+func formatCount(count report.Count) string {
+	if !count.Known {
 		return "?"
 	}
-	return message.NewPrinter(language.English).Sprint(*n)
+	return message.NewPrinter(language.English).Sprint(count.Value)
 }
 
 func formatSeconds(seconds float64) string {

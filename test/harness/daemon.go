@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/kafka-lookout/alerts"
+	"example.com/kafka-lookout/internal/report"
 )
 
 // Quick is the environment of a daemon that polls, and reaches its thresholds, 30 times sooner than by default.
@@ -67,9 +68,9 @@ func (d *Daemon) Get(t testing.TB, path string) string {
 }
 
 // Findings returns what the daemon itself has firing, without the heartbeat.
-func (d *Daemon) Findings(t testing.TB) []alerts.Finding {
+func (d *Daemon) Findings(t testing.TB) []report.Finding {
 	t.Helper()
-	var status struct{ Firing []alerts.Finding }
+	var status struct{ Firing []report.Finding }
 	require.NoError(t, json.Unmarshal([]byte(d.Get(t, "/api/v1/status")), &status))
 	return status.Firing
 }

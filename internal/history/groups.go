@@ -1,0 +1,140 @@
+package history
+
+import (
+	"hash/crc32"
+	"slices"
+
+	"example.com/kafka-lookout/internal/cluster"
+)
+
+// Group is what is remembered of a group.
+type Group struct {
+	Name string
+	// ActiveAt is when it last had members or moved a commit, or else when it was first seen.
+	ActiveAt Time
+	// RebalancedAt is when it was last seen to rebalance, or to have other members.
+	RebalancedAt Time
+	// Membership is a checksum that changes whenever a member joins or leaves.
+	Membership uint64
+
+	// Positions is sorted by topic.
+	Positions []Position
+	// ValidAt is the last time at which the commits are known to have held, or Never if there are none.
+	ValidAt Time
+	// Current is set if the last poll read the commits.
+	Current bool
+}
+
+// followGroups walks the listed and the remembered groups together, as both are sorted by name.
+func (s *offsetsStep) followGroups() []Group {
+	listed := s.reading.Groups.Listed
+	remembered := s.before.Groups
+
+	groups := make([]Group, 0, len(listed))
+	for len(listed) > 0 || len(remembered) > 0 {
+		switch {
+		case len(remembered) == 0 || len(listed) > 0 && listed[0].Name < remembered[0].Name:
+			groups = append(groups, s.followGroup(s.newGroup(&listed[0]), &listed[0]))
+			listed = listed[1:]
+		case len(listed) > 0 && listed[0].Name == remembered[0].Name:
+			groups = append(groups, s.followGroup(remembered[0], &listed[0]))
+			listed = listed[1:]
+			remembered = remembered[1:]
+		default:
+			if !s.isGone(remembered[0].Name) {
+				groups = append(groups, s.followGroup(remembered[0], &cluster.Group{}))
+			}
+			remembered = remembered[1:]
+		}
+	}
+	return groups
+}
+
+func (s *offsetsStep) newGroup(listing *cluster.Group) Group {
+	return Group{Name: listing.Name, ActiveAt: s.now, Membership: membership(listing)}
+}
+
+// isGone reports whether a group that nobody listed can be forgotten. That takes
+// its coordinator's word, since the groups of an offline partition are not listed either.
+func (s *offsetsStep) isGone(name string) bool {
+	if commits, answered := s.reading.Commits[name]; answered {
+		return len(commits) == 0
+	}
+	// With the offsets topic hidden, a full set of listings is all there is to go by.
+	return s.topology.OffsetsPartition(name) == nil && s.reading.Groups.AllListed
+}
+
+// followGroup takes an empty listing for a group that was not listed.
+func (s *offsetsStep) followGroup(before Group, listing *cluster.Group) Group {
+	group := before
+	commits, answered := s.reading.Commits[group.Name]
+	group.Current = answered
+	if answered {
+		group.ValidAt = s.now
+	} else {
+		group.ValidAt = s.carry(before.ValidAt, s.topology.OffsetsPartition(group.Name))
+		if group.ValidAt != Never {
+			commits = s.lastCommits(before.Positions)
+		}
+	}
+
+	positions, moved := s.followPositions(before.Positions, commits, assignedTopics(listing))
+	group.Positions = positions
+	if moved || len(listing.Members.Value) > 0 {
+		group.ActiveAt = s.now
+	}
+
+	if listing.Members.Known {
+		group.Membership = membership(listing)
+	}
+	if listing.Rebalancing() || group.Membership != before.Membership {
+		group.RebalancedAt = s.now
+	}
+	return group
+}
+
+// lastCommits stands in for a coordinator's answer. Kafka drops the commits of a deleted topic.
+func (s *offsetsStep) lastCommits(positions []Position) []cluster.TopicCommits {
+	topics := make([]cluster.TopicCommits, 0, len(positions))
+	for _, position := range positions {
+		if _, exists := s.topics[position.Topic]; !exists {
+			continue
+		}
+		commits := make([]cluster.Commit, len(position.Commits))
+		for i, commit := range position.Commits {
+			commits[i] = cluster.Commit{Partition: commit.Partition, Offset: commit.Offset}
+		}
+		topics = append(topics, cluster.TopicCommits{
+			Topic:     position.Topic.Name,
+			Commits:   commits,
+			ShareLags: position.ShareLags,
+		})
+	}
+	return topics
+}
+
+// membership includes the epoch, because a member that is fenced and rejoins keeps its ID.
+func membership(listing *cluster.Group) uint64 {
+	sum := uint64(listing.Epoch)
+	var id []byte
+	for _, member := range listing.Members.Value {
+		id = append(id[:0], member.ID...)
+		sum += uint64(crc32.ChecksumIEEE(id))
+	}
+	return sum
+}
+
+// assignedTopics returns their sorted names, or nil if the members do not say what the group reads.
+func assignedTopics(listing *cluster.Group) []string {
+	if !listing.HasAssignment() {
+		return nil
+	}
+	topics := make([]string, 0, len(listing.Members.Value))
+	for _, member := range listing.Members.Value {
+		for _, assigned := range member.Assignment {
+			topics = append(topics, assigned.Topic)
+		}
+	}
+	slices.Sort(topics)
+	return topics
+}

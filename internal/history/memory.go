@@ -1,0 +1,58 @@
+// Package history holds all that outlasts a poll, in one Memory, and the pure
+// step that advances it with each reading.
+package history
+
+import (
+	"time"
+
+	"example.com/kafka-lookout/internal/cluster"
+)
+
+// Memory is what earlier readings of one cluster have shown. It is plain data
+// that can be saved: its times are timestamps, and it points into no reading.
+// A Memory is never changed, so successive ones share their unchanged parts.
+type Memory struct {
+	ClusterID   string
+	Replication Replication
+	Consumption Consumption
+	// Transactions holds the partitions where one is open.
+	Transactions map[cluster.PartitionKey]Transaction
+	// Followers holds the live replicas that are outside their ISR.
+	Followers map[cluster.Replica]Follower
+	// QuorumAnsweredAt is when an active controller last answered.
+	QuorumAnsweredAt Time
+}
+
+// Step is one reading, with all else that is needed to learn from it.
+type Step struct {
+	Reading cluster.Reading
+	At      time.Time
+	// Earlier holds the readings before this one. It must have a topology, unless Reading is the metadata.
+	Earlier  cluster.Readings
+	Settings Settings
+}
+
+// Advance returns the memory after a reading. It changes neither argument.
+func Advance(memory Memory, step Step) Memory {
+	now := TimeOf(step.At)
+	switch reading := step.Reading.(type) {
+	case cluster.Metadata:
+		if reading.Topology.ClusterID != memory.ClusterID {
+			memory = Memory{ClusterID: reading.Topology.ClusterID}
+		}
+		memory.Replication = memory.Replication.advance(reading, step.Earlier.Topology, now)
+	case *cluster.Offsets:
+		memory.Consumption = memory.Consumption.advance(reading, step.Earlier.Topology, now, step.Settings)
+	case *cluster.RecordTimes:
+		memory.Consumption = memory.Consumption.refine(reading, step.Settings)
+	case *cluster.Transactions:
+		memory.Transactions = advanceTransactions(memory.Transactions, reading, now)
+	case *cluster.Followers:
+		memory.Followers = advanceFollowers(memory, reading, step.Earlier.Topology, now)
+	case *cluster.Quorum:
+		if reading.Leader.Known {
+			memory.QuorumAnsweredAt = now
+		}
+	}
+	return memory
+}

@@ -1,0 +1,58 @@
+package history
+
+import "time"
+
+// Settings holds every threshold. Each is a time, so the interval of a poll
+// decides how precisely a fact is known and never what it means.
+type Settings struct {
+	// Precision is the error that lag in seconds may have: the offsets interval.
+	Precision time.Duration
+	// Grace is how long a commit or a log is kept while it cannot be read.
+	Grace time.Duration
+
+	// Stall is how long a commit must stand before a backlog to count as stalled.
+	Stall time.Duration
+	// Marker is how long after its records a transaction's marker may arrive.
+	Marker time.Duration
+	// Moving is how long after a commit the consumer is expected to move on.
+	Moving time.Duration
+	// CatchingUp is how long one gain counts, for a consumer that commits seldom.
+	CatchingUp time.Duration
+	// CommitPeriod is a time in which every working consumer commits.
+	CommitPeriod time.Duration
+	// Rebalancing is how long one rebalance counts.
+	Rebalancing time.Duration
+	// Stuck is how long a transaction or a new replica may make no progress.
+	Stuck time.Duration
+}
+
+// NewSettings returns the settings for offsets that are read at this interval.
+func NewSettings(interval time.Duration) Settings {
+	return Settings{
+		Precision: interval,
+		// A crash hides a partition some seconds before Kafka calls it leaderless.
+		// What was last read must outlast that, and a few failed polls.
+		Grace: max(time.Minute, 3*interval),
+
+		Stall: 45 * time.Second,
+		// The default of transaction.timeout.ms.
+		Marker:       time.Minute,
+		Moving:       10 * time.Minute,
+		CatchingUp:   2 * time.Minute,
+		CommitPeriod: 5 * time.Minute,
+		// A member that keeps missing max.poll.interval.ms, 5 minutes by default, leaves again within this.
+		Rebalancing: 7 * time.Minute,
+		Stuck:       15 * time.Second,
+	}
+}
+
+// Hastened divides the thresholds, for the demo and for tests.
+func (s Settings) Hastened(factor int) Settings {
+	thresholds := []*time.Duration{
+		&s.Stall, &s.Marker, &s.Moving, &s.CatchingUp, &s.CommitPeriod, &s.Rebalancing, &s.Stuck,
+	}
+	for _, threshold := range thresholds {
+		*threshold /= time.Duration(factor)
+	}
+	return s
+}

@@ -1,0 +1,82 @@
+package model
+
+import (
+	"fmt"
+
+	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/maybe"
+)
+
+// Inventory is the part of a model that grows with the cluster. It is empty without recent metadata.
+type Inventory struct {
+	// Topology includes what Kafka has stopped saying of brokers that are down.
+	Topology *cluster.Topology
+	// Topics is in the topology's order, and Groups is sorted by name.
+	Topics []Topic
+	Groups []Group
+	// Followers is sorted by broker, topic and partition.
+	Followers []Follower
+	LogDirs   []cluster.LogDir
+
+	// ACLs says what Kafka may be leaving out.
+	ACLs cluster.ACLs
+	// AllGroupsRead is set if every live coordinator gave all of its groups.
+	AllGroupsRead bool
+	// UnlistedOffsetsPartitions counts those whose groups no broker has listed yet.
+	UnlistedOffsetsPartitions maybe.Of[int]
+	// InternalTopicsHidden is true if there are groups but no offsets topic to be seen.
+	InternalTopicsHidden maybe.Of[bool]
+	// UnresolvedPositions counts those whose time lag is still being searched for.
+	UnresolvedPositions int
+
+	// These are by broker.
+	loads         map[int32]*Load
+	internalLoads map[int32]map[string]*Load
+}
+
+func newInventory(snapshot Snapshot) *Inventory {
+	readings := snapshot.Readings
+	if readings.Topology == nil {
+		return &Inventory{}
+	}
+
+	inventory := &Inventory{Topology: snapshot.Memory.Replication.Complete(readings.Topology), ACLs: readings.ACLs}
+	if readings.LogDirs != nil {
+		inventory.LogDirs = readings.LogDirs.Dirs
+	}
+	inventory.addLoads()
+	inventory.addTopics(snapshot)
+	inventory.addFollowers(snapshot)
+	inventory.addTransactions(snapshot)
+	inventory.addGroups(snapshot)
+	return inventory
+}
+
+// Connected reports whether there is recent metadata.
+func (inv *Inventory) Connected() bool { return inv.Topology != nil }
+
+// Topic returns the named topic, or nil if there is none.
+func (inv *Inventory) Topic(name string) *Topic {
+	if !inv.Connected() {
+		return nil
+	}
+	index, exists := inv.Topology.TopicIndex(name)
+	if !exists {
+		return nil
+	}
+	return &inv.Topics[index]
+}
+
+// RequireTopic returns a topic that the user has named.
+func (inv *Inventory) RequireTopic(name string) (*Topic, error) {
+	topic := inv.Topic(name)
+	if topic == nil {
+		return nil, fmt.Errorf("topic %q does not exist, or we lack Describe on it", name)
+	}
+	return topic, nil
+}
+
+// TopicsMayBeHidden reports whether Kafka may have topics that it does not show us.
+func (inv *Inventory) TopicsMayBeHidden() bool {
+	return inv.ACLs.HideTopics || inv.InternalTopicsHidden.Or(false)
+}

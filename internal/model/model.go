@@ -1,0 +1,72 @@
+// Package model derives each broker, topic and group with its facts, once and
+// unfiltered, from the readings and the memory. A fact that could not be read is
+// an unknown maybe.Of. A Model is never changed.
+package model
+
+import (
+	"sync"
+	"time"
+
+	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/maybe"
+)
+
+// Model is one cluster at one moment.
+type Model struct {
+	Monitor
+	*Inventory
+	// Brokers is sorted by ID. While the model is not Connected they are the
+	// last ones seen, and only Reachable is current.
+	Brokers []Broker
+	Quorum  Quorum
+	// OffsetsRetention is how long an empty group keeps its commits.
+	OffsetsRetention maybe.Of[time.Duration]
+}
+
+// New derives a model.
+func New(snapshot Snapshot) *Model {
+	return newModel(snapshot, newInventory(snapshot))
+}
+
+func newModel(snapshot Snapshot, inventory *Inventory) *Model {
+	m := &Model{Monitor: snapshot.Monitor, Inventory: inventory, Brokers: newBrokers(snapshot, inventory)}
+	if !m.Connected() {
+		return m
+	}
+	m.Quorum = newQuorum(snapshot)
+	if configs := snapshot.Readings.BrokerConfigs; configs != nil {
+		m.OffsetsRetention = configs.OffsetsRetention
+	}
+	return m
+}
+
+// Live follows one cluster. Its models share an Inventory for as long as the readings behind that are the same.
+type Live struct {
+	snapshot func() Snapshot
+
+	mu        sync.Mutex
+	readings  cluster.Readings
+	inventory *Inventory
+}
+
+// NewLive returns a Live that takes its snapshots from this function.
+func NewLive(snapshot func() Snapshot) *Live { return &Live{snapshot: snapshot} }
+
+// Model returns the present model. It never waits for Kafka.
+func (l *Live) Model() *Model {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	snapshot := l.snapshot()
+
+	// These are new with every poll, and the inventory does not read them.
+	readings := snapshot.Readings
+	readings.Pings = nil
+	readings.Quorum = nil
+	readings.BrokerConfigs = nil
+
+	if l.inventory == nil || readings != l.readings {
+		l.readings = readings
+		l.inventory = newInventory(snapshot)
+	}
+	return newModel(snapshot, l.inventory)
+}

@@ -1,0 +1,43 @@
+package plan
+
+import (
+	"fmt"
+
+	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/model"
+)
+
+// checkMovable refuses a topic that it would be unsafe to reassign now.
+func checkMovable(topology *cluster.Topology, topic *model.Topic) error {
+	for number, partition := range topic.Partitions {
+		if reason := whyNotMovable(topology, partition); reason != "" {
+			return fmt.Errorf("partition %d of %q %s", number, topic.Name, reason)
+		}
+	}
+	if !topic.Config.Known {
+		const format = "min.insync.replicas of %q could not be read, " +
+			"and adding replicas can stop its writes: grant DescribeConfigs on it"
+		return fmt.Errorf(format, topic.Name)
+	}
+	return nil
+}
+
+func whyNotMovable(topology *cluster.Topology, partition cluster.Partition) string {
+	if partition.Offline() {
+		const format = "is offline, so there is nothing to copy from: first bring back one of the brokers %v"
+		return fmt.Sprintf(format, partition.Replicas)
+	}
+	if partition.Reassigning() {
+		return "is being moved: wait for that reassignment, or cancel it"
+	}
+	for _, id := range partition.Replicas {
+		broker, _ := topology.Broker(id)
+		if !broker.Up || partition.ReplicaOffline(id) {
+			return fmt.Sprintf("has a dead replica on broker %d: bring that back first", id)
+		}
+	}
+	if topology.ReassignmentsUnanswered && partition.UnderReplicated() {
+		return "is under-replicated, and the controller does not say whether it is being moved"
+	}
+	return ""
+}

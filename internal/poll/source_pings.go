@@ -1,0 +1,94 @@
+package poll
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/kafka"
+	"example.com/kafka-lookout/internal/maybe"
+)
+
+// SourceBrokers names the pings.
+const SourceBrokers = "brokers"
+
+const pingTimeout = 4 * time.Second
+
+type pinger interface {
+	Ping(ctx context.Context, address string) (kafka.Metadata, error)
+}
+
+// pingSource pings every broker. With the controller down, Kafka goes on
+// listing a dead broker as in sync, and only this shows the truth.
+type pingSource struct {
+	kafka    pinger
+	interval time.Duration
+	brokers  *liveness
+}
+
+func (s *pingSource) schedule() schedule {
+	return schedule{
+		name:            SourceBrokers,
+		interval:        s.interval,
+		dueEarly:        brokersChanged,
+		withoutMetadata: true,
+		essential:       true,
+	}
+}
+
+func brokersChanged(before, after cluster.Readings) bool {
+	return before.Topology != nil && !slices.Equal(before.Topology.Brokers, after.Topology.Brokers)
+}
+
+func (s *pingSource) read(ctx context.Context, known state) (cluster.Reading, error) {
+	if known.Topology == nil {
+		return nil, errNoMetadata
+	}
+	ctx, cancel := withTimeout(ctx, pingTimeout)
+	defer cancel()
+
+	pings := &cluster.Pings{Replies: map[string]cluster.Ping{}}
+	brokers := known.memory.Replication.Brokers
+	errs := make([]error, len(brokers))
+	var mu sync.Mutex
+	var wg sync.WaitGroup
+	for i, broker := range brokers {
+		if broker.Address == "" {
+			continue // It was down before we started.
+		}
+		wg.Go(func() {
+			listed, err := ping(ctx, s.kafka, broker.Address, maybe.Known(known.Topology.ClusterID))
+			s.brokers.recordPing(broker.Address, err)
+			mu.Lock()
+			defer mu.Unlock()
+			pings.Replies[broker.Address] = cluster.Ping{Answered: err == nil, Lists: listed}
+			errs[i] = err
+		})
+	}
+	wg.Wait()
+
+	for _, reply := range pings.Replies {
+		if reply.Answered {
+			return pings, nil
+		}
+	}
+	const advice = "check advertised.listeners, and that this host can reach them"
+	return pings, fmt.Errorf("no broker answers at its advertised address; %s: %w", advice, cmp.Or(errs...))
+}
+
+// ping returns the brokers that an address lists. It refuses an answer from
+// another cluster than the expected one, which may have taken over the address.
+func ping(ctx context.Context, k pinger, address string, clusterID maybe.Of[string]) ([]cluster.Broker, error) {
+	reply, err := k.Ping(ctx, address)
+	if err != nil {
+		return nil, err
+	}
+	if clusterID.Known && reply.ClusterID != clusterID.Value {
+		return nil, fmt.Errorf("%s now belongs to another cluster", address)
+	}
+	return reply.Brokers, nil
+}

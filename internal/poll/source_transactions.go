@@ -1,0 +1,84 @@
+package poll
+
+import (
+	"context"
+	"time"
+
+	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/history"
+	"example.com/kafka-lookout/internal/kafka"
+)
+
+// SourceTransactions names the open transactions.
+const SourceTransactions = "transactions"
+
+type stableOffsetReader interface {
+	StableOffsets(ctx context.Context, address string, queries []kafka.LogQuery)
+}
+
+// transactionSource finds last stable offsets that are still below end offsets
+// read earlier. A cluster that has never had a transaction is asked nothing.
+type transactionSource struct {
+	kafka    stableOffsetReader
+	interval time.Duration
+	brokers  *liveness
+}
+
+// noTransactions is one reading for every poll that finds none, so that it counts as unchanged.
+var noTransactions = &cluster.Transactions{}
+
+func (s *transactionSource) schedule() schedule {
+	return schedule{
+		name:     SourceTransactions,
+		interval: s.interval,
+		withdraw: func(r *cluster.Readings) { r.Transactions = nil },
+		dueEarly: firstOffsetsRead,
+	}
+}
+
+func (s *transactionSource) read(ctx context.Context, known state) (cluster.Reading, error) {
+	topology := known.Topology
+	consumption := known.memory.Consumption
+	if consumption.ReadAt == history.Never {
+		return nil, nil
+	}
+	internalTopicsHidden := len(consumption.Groups) > 0 && topology.Topic(cluster.OffsetsTopic) == nil
+	if topology.Topic(cluster.TransactionsTopic) == nil && !internalTopicsHidden {
+		return noTransactions, nil
+	}
+
+	queries := queriesForRecords(topology, consumption)
+	queries.send(ctx, s.brokers, topology, s.kafka.StableOffsets)
+	err := queries.failure(kafka.LeaderMoved)
+
+	reading := &cluster.Transactions{StableOffsets: map[cluster.PartitionKey]int64{}}
+	for query := range queries.all() {
+		log := consumption.Logs(topology.Topic(query.Topic)).Of(query.Partition)
+		switch {
+		case query.Err == nil && query.End < log.Value.End:
+			reading.StableOffsets[keyOf(topology, query)] = query.End
+		case query.Err != nil && kafka.LeaderMoved(query.Err):
+			reading.LeaderMoved = append(reading.LeaderMoved, keyOf(topology, query))
+		}
+	}
+	if len(reading.StableOffsets) == 0 && len(reading.LeaderMoved) == 0 {
+		return noTransactions, err
+	}
+	return reading, err
+}
+
+// queriesForRecords asks about every partition that has a leader and is not empty.
+func queriesForRecords(topology *cluster.Topology, consumption history.Consumption) logQueries {
+	queries := newLeaderQueries(topology)
+	for t := range topology.Topics {
+		topic := &topology.Topics[t]
+		logs := consumption.Logs(topic)
+		for i, partition := range topic.Partitions {
+			log := logs.Of(int32(i))
+			if log.Known && log.Value.End > log.Value.Start && !partition.Offline() {
+				queries.add(partition.Leader, topic.Name, i)
+			}
+		}
+	}
+	return queries
+}

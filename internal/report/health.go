@@ -1,0 +1,85 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"example.com/kafka-lookout/alerts"
+	"example.com/kafka-lookout/collector"
+	"example.com/kafka-lookout/internal/maybe"
+	"example.com/kafka-lookout/internal/text"
+)
+
+// Health is what the rules say of one poll, with `for` ignored.
+type Health struct {
+	Verdict  Verdict   `json:"status"`
+	Findings []Finding `json:"findings"`
+	Unknown  []string  `json:"unknown"`
+	NotRun   []string  `json:"not_run"`
+
+	summary string
+}
+
+// NewHealth takes the names of the alerts that one poll cannot decide, and keeps at most so many hits of a finding.
+func NewHealth(view *collector.View, evaluation alerts.Evaluation, notRun []string, hits int) *Health {
+	m := view.Model
+	everyAlert := func(alerts.Alert) bool { return true }
+	h := &Health{
+		Findings: newFindings(evaluation.Alerts, everyAlert, hits),
+		Unknown:  doubtsAbout(m, maybe.Known(evaluation)),
+		NotRun:   notRun,
+		summary:  "the cluster cannot be reached",
+	}
+	h.Verdict = evidence{
+		// One poll cannot tell a dead cluster from a wrong address.
+		critical: m.Connected() && anyCritical(h.Findings),
+		doubts:   h.Unknown,
+		warnings: len(h.Findings) > 0,
+	}.verdict()
+
+	if m.UnresolvedPositions > 0 {
+		h.NotRun = append(h.NotRun, "the age of "+text.Plural(m.UnresolvedPositions, "backlog"))
+	}
+	if m.Connected() {
+		h.summary = fmt.Sprintf("%s on %s, %s and %s",
+			text.Plural(len(h.Findings), "finding"),
+			text.Plural(len(m.Brokers), "broker"),
+			text.Plural(len(view.Selected.Topics), "topic"),
+			text.Plural(len(view.Selected.Groups), "group"),
+		)
+	}
+	return h
+}
+
+// Outcome implements Judgement.
+func (h *Health) Outcome() Verdict { return h.Verdict }
+
+// Headline implements Judgement.
+func (h *Health) Headline() string { return h.Verdict.upper() + ": " + h.summary }
+
+// Print implements Report.
+func (h *Health) Print(out *Terminal) {
+	out.Linef("%s", h.Headline())
+	for _, finding := range h.Findings {
+		out.Blank()
+		finding.print(out)
+	}
+	out.doubts(h.Unknown)
+	if len(h.NotRun) > 0 {
+		out.Blank()
+		out.Linef("Not run, as they need a daemon's history: %s", strings.Join(h.NotRun, ", "))
+	}
+}
+
+func (f *Finding) print(out *Terminal) {
+	out.Linef("[%s] %s", f.Severity, f.Alert)
+	hits := make([]string, len(f.Hits))
+	for i, hit := range f.Hits {
+		hits[i] = cmp.Or(hit.Description, hit.Summary, fmt.Sprint(hit.Labels))
+	}
+	out.list("  ", hits, f.Count, HitsPrinted)
+	if f.NextStep != "" {
+		out.Linef("  Next: %s", f.NextStep)
+	}
+}

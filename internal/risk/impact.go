@@ -1,0 +1,64 @@
+// Package risk predicts what losing brokers would break.
+package risk
+
+import "example.com/kafka-lookout/internal/maybe"
+
+// Impact is what a loss would newly cause. What is broken already is left out.
+// The lists hold the harm that is certain, also where a count is unknown.
+type Impact struct {
+	Topics []TopicImpact
+	// HaltedGroups could not commit, or could not read one of their partitions.
+	HaltedGroups []string
+
+	// Each is set if missing settings or groups could hide more of that harm.
+	moreOffline    bool
+	moreUnwritable bool
+	moreHalted     bool
+}
+
+// TopicImpact lists the partitions of one topic that a loss would hit.
+type TopicImpact struct {
+	Topic   string  `json:"topic"`
+	Offline []int32 `json:"offline,omitempty"`
+	// Unwritable partitions keep a leader but refuse acks=all.
+	Unwritable []int32 `json:"unwritable,omitempty"`
+	// Unclean partitions get a leader that may lack acknowledged records.
+	Unclean []int32 `json:"unclean_election,omitempty"`
+}
+
+// OfflinePartitions counts those that would go offline.
+func (i *Impact) OfflinePartitions() maybe.Of[int] {
+	count := 0
+	for _, topic := range i.Topics {
+		count += len(topic.Offline)
+	}
+	return maybe.If(!i.moreOffline, count)
+}
+
+// UnwritablePartitions counts those that would start to refuse acks=all.
+func (i *Impact) UnwritablePartitions() maybe.Of[int] {
+	count := 0
+	for _, topic := range i.Topics {
+		count += len(topic.Unwritable)
+	}
+	return maybe.If(!i.moreUnwritable, count)
+}
+
+// HaltedGroupCount counts the groups that would halt.
+func (i *Impact) HaltedGroupCount() maybe.Of[int] {
+	return maybe.If(!i.moreHalted, len(i.HaltedGroups))
+}
+
+// Harmful reports whether any harm is certain.
+func (i *Impact) Harmful() bool { return len(i.Topics) > 0 || len(i.HaltedGroups) > 0 }
+
+// Incomplete reports whether there could be more harm than is listed.
+func (i *Impact) Incomplete() bool { return i.moreOffline || i.moreUnwritable || i.moreHalted }
+
+// topic returns the entry for the topic being judged, which is always the last.
+func (i *Impact) topic(name string) *TopicImpact {
+	if len(i.Topics) == 0 || i.Topics[len(i.Topics)-1].Topic != name {
+		i.Topics = append(i.Topics, TopicImpact{Topic: name})
+	}
+	return &i.Topics[len(i.Topics)-1]
+}
