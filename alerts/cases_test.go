@@ -120,7 +120,7 @@ type timelineSeries struct {
 func parseInput(t *testing.T, input []inputSeries, interval time.Duration) timeline {
 	var parsed timeline
 	for _, series := range input {
-		seriesLabels, values, err := promqlParser.ParseSeriesDesc(series.Series + " " + series.Values)
+		seriesLabels, values, err := parser.ParseSeriesDesc(series.Series + " " + series.Values)
 		require.NoError(t, err)
 		parsed = append(parsed, timelineSeries{labels: seriesLabels, values: values, interval: interval})
 	}
@@ -199,7 +199,7 @@ func (c queryCheck) assert(t *testing.T, metrics fakeMetrics, alerts []Alert) {
 
 	var want promql.Vector
 	for _, sample := range c.Want {
-		series, err := promqlParser.ParseMetric(sample.Labels)
+		series, err := parser.ParseMetric(sample.Labels)
 		require.NoError(t, err)
 		want = append(want, promql.Sample{Metric: series, F: sample.Value})
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"log/slog"
 	"maps"
 	"regexp"
 	"slices"
@@ -30,7 +29,7 @@ type positions struct {
 // Parse reads a Prometheus rule file. The daemon keeps no samples, so it
 // refuses whatever looks back in time.
 func Parse(content []byte) (*Rules, error) {
-	file, errs := rulefmt.Parse(content, false, model.UTF8Validation, promqlParser, slog.New(slog.DiscardHandler))
+	file, errs := rulefmt.Parse(content, false, model.UTF8Validation)
 	if len(errs) > 0 {
 		return nil, errors.Join(errs...)
 	}
@@ -63,7 +62,7 @@ func parseRule(group rulefmt.RuleGroup, definition rulefmt.Rule) (*rule, error) 
 	if group.QueryOffset != nil && *group.QueryOffset != 0 {
 		return nil, errLooksBack("the group's query_offset")
 	}
-	expression, err := promqlParser.ParseExpr(definition.Expr)
+	expression, err := parser.ParseExpr(definition.Expr)
 	if err != nil {
 		return nil, err
 	}

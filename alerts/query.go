@@ -10,15 +10,13 @@ import (
 	"github.com/prometheus/prometheus/template"
 )
 
-var promqlParser = parser.NewParser(parser.Options{})
-
 // engine is Prometheus's engine, spared the work that cannot change a result.
 type engine struct {
 	promql *promql.Engine
 }
 
 func newEngine() engine {
-	options := promql.EngineOpts{MaxSamples: 50_000_000, Timeout: time.Minute, Parser: promqlParser}
+	options := promql.EngineOpts{MaxSamples: 50_000_000, Timeout: time.Minute}
 	return engine{promql: promql.NewEngine(options)}
 }
 
@@ -55,7 +53,7 @@ func (e engine) run(ctx context.Context, from storage.Queryable, text string, at
 // forTemplates returns what a template calls as `query`.
 func (e engine) forTemplates(data *instant) template.QueryFunc {
 	return func(ctx context.Context, text string, _ time.Time) (promql.Vector, error) {
-		expression, err := promqlParser.ParseExpr(text)
+		expression, err := parser.ParseExpr(text)
 		if err != nil {
 			return nil, err
 		}

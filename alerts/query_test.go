@@ -9,6 +9,7 @@ import (
 
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/promql"
+	"github.com/prometheus/prometheus/promql/parser"
 	"github.com/prometheus/prometheus/storage"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -82,7 +83,7 @@ func TestShortcutsNeverChangeAResult(t *testing.T) {
 				continue // Not every draw is valid PromQL, or matches one to one.
 			}
 
-			expression, err := promqlParser.ParseExpr(text)
+			expression, err := parser.ParseExpr(text)
 			require.NoError(t, err)
 			before := expression.String()
 
@@ -107,7 +108,7 @@ func TestTheEngineLoadsOnlySeriesThatCanAffectTheResult(t *testing.T) {
 		"another_gauge unless (heat > 8)": 1,
 	}
 	for text, want := range loadedFor {
-		expression, err := promqlParser.ParseExpr(text)
+		expression, err := parser.ParseExpr(text)
 		require.NoError(t, err)
 
 		loaded, err := newEngine().run(t.Context(), storageOf(data, selectionsIn(expression)), "heat", data.at)

@@ -1,6 +1,6 @@
 module example.com/kafka-lookout/test
 
-go 1.26.7
+go 1.26.0
 
 require (
 	github.com/chromedp/cdproto v0.162.7
@@ -24,11 +24,12 @@ require (
 	al.essio.dev/pkg/shellescape v1.6.1 // indirect
 	github.com/IBM/sarama v1.62.0 // indirect
 	github.com/aws/aws-msk-iam-sasl-signer-go v1.0.4 // indirect
+	github.com/gogo/protobuf v1.3.2 // indirect
 	github.com/klauspost/compress v1.20.5 // indirect
 	github.com/magiconair/properties v1.19.0 // indirect
 	github.com/pavlo-v-chernykh/keystore-go/v4 v4.6.0 // indirect
 	github.com/prometheus/client_model v0.6.3 // indirect
-	github.com/prometheus/prometheus v0.316.0 // indirect
+	github.com/prometheus/prometheus v0.310.0 // indirect
 	github.com/rcrowley/go-metrics v0.0.0-20250401214520-65e299d6c5c9 // indirect
 	github.com/xdg-go/scram v1.4.1 // indirect
 	github.com/youmark/pkcs8 v0.0.0-20240726163527-a2c0da244d78 // indirect

@@ -2,8 +2,6 @@ package test
 
 import (
 	"go/version"
-	"os/exec"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -39,24 +37,13 @@ func TestUsersInstallNoLibraryOfTheTestsOrTheGenerator(t *testing.T) {
 	assert.Empty(t, root.Replace, "`go install` refuses a module with replacements")
 }
 
-// A patch release makes everyone with an older one download a toolchain, so only a dependency may force one.
-func TestNoModuleAsksForAPatchReleaseOfItsOwnAccord(t *testing.T) {
+// A patch release makes everyone with an older one download a toolchain.
+func TestNoModuleAsksForAPatchRelease(t *testing.T) {
 	for _, dir := range []string{".", "test", "dashboards/generate", "tools"} {
 		file := readGoMod(t, dir)
 		assert.Nil(t, file.Toolchain, dir)
 
 		asked := "go" + file.Go.Version
-		firstRelease := version.Lang(asked) + ".0"
-		if version.Compare(asked, firstRelease) > 0 {
-			assert.Contains(t, dependenciesGoVersions(t, dir), file.Go.Version, dir)
-		}
+		assert.Equal(t, version.Lang(asked)+".0", asked, dir)
 	}
-}
-
-// dependenciesGoVersions returns the Go versions that other projects' modules ask for.
-func dependenciesGoVersions(t *testing.T, dir string) []string {
-	const format = "{{with .Module}}{{if not (or .Main .Replace)}}{{.GoVersion}}{{end}}{{end}}"
-	list := exec.Command("go", "list", "-deps", "-f", format, "./...")
-	list.Dir = harness.Path(dir)
-	return strings.Fields(harness.MustRun(t, list))
 }
