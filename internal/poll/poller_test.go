@@ -240,13 +240,13 @@ type searching struct {
 	*scripted
 }
 
-func (s searching) followUp(_ context.Context, known state) (cluster.Reading, error) {
+func (s searching) followUp(ctx context.Context, known state) (cluster.Reading, error) {
 	time.Sleep(10 * time.Second)
 	anHourAgo := time.Now().Add(-time.Hour).UnixMilli()
 	position := known.memory.Consumption.Groups[0].Positions[0]
 	query := cluster.TimeQuery{PartitionKey: cluster.PartitionKey{Topic: position.Topic}, From: 1, Offset: 4}
 	answer := cluster.TimeAnswer{Query: query, Found: true, Offset: 4, Timestamp: anHourAgo}
-	return &cluster.RecordTimes{Answers: []cluster.TimeAnswer{answer}}, nil
+	return &cluster.RecordTimes{Answers: []cluster.TimeAnswer{answer}}, ctx.Err()
 }
 
 func TestAFollowUpIsPublishedWithItsReadingAndLosesNoNews(t *testing.T) {
