@@ -57,6 +57,8 @@ var Catalog = sync.OnceValue(func() []Metric {
 		partitionMetrics(),
 		groupMetrics(),
 		progressMetrics(),
+		useMetrics(),
+		trafficMetrics(),
 		quorumMetrics(),
 		storageMetrics(),
 		replicaMetrics(),

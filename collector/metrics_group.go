@@ -1,6 +1,7 @@
 package collector
 
 import (
+	"example.com/kafka-lookout/internal/maybe"
 	"example.com/kafka-lookout/internal/model"
 	"example.com/kafka-lookout/internal/text"
 )
@@ -60,11 +61,13 @@ func collectListings(v *View, out *sink) {
 }
 
 func sumOfCommits(position *model.Position) value {
-	sum := number(0)
+	var sum float64
 	for _, commit := range position.Commits() {
-		sum.Value += float64(commit.Offset)
+		if !commit.Uncommitted {
+			sum += float64(commit.Offset)
+		}
 	}
-	return sum
+	return maybe.If(position.HasCommits(), sum)
 }
 
 func perGroup(read func(*model.Group) value) Series {
@@ -92,8 +95,10 @@ func perCommit(read func(*model.Position, int) value) Series {
 	collect := func(v *View, out *sink) {
 		for _, group := range v.Selected.Groups {
 			for position := range v.Selected.Positions(group) {
-				for i, commit := range position.Commits() {
-					out.add(read(position, i), group.Label, position.Topic.Label, idLabel(commit.Partition))
+				for i := range position.Commits() {
+					if commit := &position.Commits()[i]; !commit.Uncommitted {
+						out.add(read(position, i), group.Label, position.Topic.Label, idLabel(commit.Partition))
+					}
 				}
 			}
 		}

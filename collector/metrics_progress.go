@@ -1,8 +1,6 @@
 package collector
 
 import (
-	"math"
-
 	"example.com/kafka-lookout/internal/maybe"
 	"example.com/kafka-lookout/internal/model"
 )
@@ -15,8 +13,15 @@ func progressMetrics() []Metric {
 			Series: perPosition(func(p *model.Position) value { return seconds(p.TimeLag()) }),
 		},
 		{
+			Name: "kafka_consumergroup_min_lag_seconds",
+			Help: "Where lag in seconds is unknown, the least that it can be. Left out at 0.",
+			Series: perPosition(func(p *model.Position) value {
+				return seconds(maybe.If(!p.TimeLag().Known && p.MinTimeLag() > 0, p.MinTimeLag()))
+			}),
+		},
+		{
 			Name:   "kafka_consumergroup_stalled_partitions",
-			Help:   "Partitions with a readable backlog, and a commit that has not moved for 45 seconds.",
+			Help:   "Partitions where a record has waited for 45 seconds at the unmoved commit of a running group.",
 			Traits: History,
 			Series: perPosition(func(p *model.Position) value { return maybeNumber(p.Stalled) }),
 		},
@@ -31,22 +36,23 @@ func progressMetrics() []Metric {
 			Series: perPosition(func(p *model.Position) value { return onlyIf(p.Unassigned()) }),
 		},
 		{
-			Name:   "kafka_consumergroup_catching_up",
-			Help:   "1 if its lag in seconds has reached a new low in the last 2 minutes. Left out otherwise.",
-			Series: perPosition(func(p *model.Position) value { return onlyIf(p.CatchingUp) }),
+			Name: "kafka_consumergroup_catching_up",
+			Help: "1 while its commits move, and its lag in seconds falls or it will catch up " +
+				"before retention deletes. Left out otherwise.",
+			Series: perPosition(func(p *model.Position) value { return onlyIf(p.CatchingUp()) }),
 		},
 		{
 			Name:   "kafka_consumergroup_retention_margin_seconds",
-			Help:   "How long until retention.ms may delete the oldest unread record. Left out when caught up.",
+			Help:   "How long until retention.ms may delete the oldest unread record. Left out while it keeps up.",
 			Series: perPosition(func(p *model.Position) value { return seconds(p.RetentionMargin()) }),
 		},
 		{
 			Name: "kafka_consumergroup_retention_used_ratio",
-			Help: "The backlog's age over retention.ms, or its size over retention.bytes if that is more. " +
-				"Left out at 0.",
+			Help: "Lag in seconds over itself plus the retention margin, " +
+				"or the backlog's size over retention.bytes if that is more. Left out at 0.",
 			Series: perPosition(func(p *model.Position) value {
 				used := p.RetentionUsed().Or(0)
-				return maybe.If(used > 0, math.Round(used*1e4)/1e4)
+				return rounded(maybe.If(used > 0, used))
 			}),
 		},
 		{
@@ -54,6 +60,12 @@ func progressMetrics() []Metric {
 			Help:   "Offsets deleted before the group committed them. Left out for compacted topics.",
 			Traits: History | Counter,
 			Series: perPosition(func(p *model.Position) value { return maybeNumber(p.Skipped()) }),
+		},
+		{
+			Name:   "kafka_consumergroup_last_loss_timestamp_seconds",
+			Help:   "When records were last deleted before a running or stopped group read them. Left out if never.",
+			Traits: History,
+			Series: perPosition(func(p *model.Position) value { return unlessZero(p.LostAt().Unix()) }),
 		},
 		{
 			Name:   "kafka_consumergroup_last_rewind_timestamp_seconds",
@@ -72,7 +84,7 @@ func progressMetrics() []Metric {
 			Help: "For a group without members: when it last had any or moved a commit, " +
 				"or else when we first saw it.",
 			Traits: History,
-			Series: Series{Labels: []string{"consumergroup"}, collect: collectIdleSince},
+			Series: overPositions(idleSince),
 		},
 		{
 			Name:   "kafka_offsets_retention_seconds",
@@ -83,11 +95,10 @@ func progressMetrics() []Metric {
 	}
 }
 
-// collectIdleSince leaves out a group that has no commits to lose.
-func collectIdleSince(v *View, out *sink) {
-	for _, group := range v.Selected.Groups {
-		if group.IdleSince.Known && v.Selected.hasPositions(group) {
-			out.add(number(group.IdleSince.Value.Unix()), group.Label)
-		}
+// idleSince leaves out a group that has no commits to lose.
+func idleSince(v *View, group *model.Group) value {
+	if !group.IdleSince.Known || v.Selected.count(group, (*model.Position).HasCommits) == 0 {
+		return value{}
 	}
+	return number(group.IdleSince.Value.Unix())
 }

@@ -2,6 +2,7 @@ package collector
 
 import (
 	"iter"
+	"sync"
 
 	dto "github.com/prometheus/client_model/go"
 
@@ -29,7 +30,8 @@ type Selection struct {
 
 	inventory *model.Inventory
 	// rejected holds the topics that have no series for partitions or groups.
-	rejected map[*model.Topic]bool
+	rejected   map[*model.Topic]bool
+	idleGroups func() []idleGroup
 }
 
 func newSelection(inventory *model.Inventory, options Options) *Selection {
@@ -39,6 +41,7 @@ func newSelection(inventory *model.Inventory, options Options) *Selection {
 		inventory: inventory,
 		rejected:  map[*model.Topic]bool{},
 	}
+	s.idleGroups = sync.OnceValue(s.findIdleGroups)
 	if options.ReplicationChecks && inventory.Connected() {
 		s.Losses = maybe.Known(risk.EachLoss(inventory))
 	}
@@ -74,9 +77,13 @@ func (s *Selection) Positions(group *model.Group) iter.Seq[*model.Position] {
 	}
 }
 
-func (s *Selection) hasPositions(group *model.Group) bool {
-	for range s.Positions(group) {
-		return true
+// count returns how many of a group's selected positions pass a test.
+func (s *Selection) count(group *model.Group, test func(*model.Position) bool) int {
+	count := 0
+	for position := range s.Positions(group) {
+		if test(position) {
+			count++
+		}
 	}
-	return false
+	return count
 }

@@ -5,6 +5,8 @@ import (
 	"os"
 	"time"
 
+	"example.com/kafka-lookout/internal/poll"
+
 	"github.com/spf13/cobra"
 
 	"example.com/kafka-lookout/internal/config"
@@ -74,7 +76,7 @@ func (c *auditCommand) run(cmd *cobra.Command, paths []string) error {
 
 // observeCluster replaces the assumed conditions with the cluster's own.
 func (c *auditCommand) observeCluster(ctx context.Context) error {
-	conn, err := c.connect()
+	conn, err := c.connect(poll.Search{})
 	if err != nil {
 		return err
 	}

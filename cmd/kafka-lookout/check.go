@@ -23,6 +23,10 @@ const (
 	// With --wait, the cluster is judged this often, and the same progress is shown at most this often.
 	judgeInterval    = 2 * time.Second
 	progressInterval = 30 * time.Second
+
+	// By default a consumer commits every 5 seconds, and a Streams application every 30.
+	commitPause         = 6 * time.Second
+	mostFurtherReadings = 6
 )
 
 type checkCommand struct {
@@ -35,8 +39,9 @@ func newCheckCommand() *cobra.Command {
 	var c checkCommand
 	command := &cobra.Command{
 		Use:   "check",
-		Short: "Poll once and say what is wrong, or whether brokers can be stopped",
-		Long: `Poll once and say what is wrong, worst first.
+		Short: "Say what is wrong, or whether brokers can be stopped",
+		Long: `Say what is wrong, worst first. Where that depends on whether a group is
+moving, it reads the cluster again, for up to 36 seconds.
 Exit 0 healthy, 1 warnings, 2 critical, 3 could not tell.
 
 With --without-broker or --without-rack, say instead what that loss would hit.
@@ -54,7 +59,11 @@ Exit 0 safe, 2 not safe, 3 could not tell.`,
 }
 
 func (c *checkCommand) run(cmd *cobra.Command, _ []string) error {
-	conn, err := c.connect()
+	search := poll.CommandSearch
+	if c.loss.given() {
+		search = poll.Search{} // What a loss would break does not depend on any backlog.
+	}
+	conn, err := c.connect(search)
 	if err != nil {
 		return err
 	}
@@ -68,7 +77,7 @@ func (c *checkCommand) run(cmd *cobra.Command, _ []string) error {
 		if c.loss.given() {
 			return c.judgeLoss(ctx, conn)
 		}
-		return c.judgeHealth(ctx, conn, rules), nil
+		return c.watchHealth(ctx, conn, rules), nil
 	}
 	result, err := awaitHealthy(cmd.Context(), c.timeout, cmd.ErrOrStderr(), judge)
 	if err != nil {
@@ -89,7 +98,22 @@ func (c *checkCommand) judgeLoss(ctx context.Context, conn *connection) (report.
 	return report.NewGate(m, brokers), nil
 }
 
-func (c *checkCommand) judgeHealth(ctx context.Context, conn *connection, rules *alerts.Rules) report.Judgement {
+// watchHealth reads again if the result depends on whether a group is moving,
+// and gives a group more time before it calls anything critical.
+func (c *checkCommand) watchHealth(ctx context.Context, conn *connection, rules *alerts.Rules) report.Judgement {
+	health := c.judgeHealth(ctx, conn, rules)
+	readAgain := health.ConcernsConsumers()
+	for range mostFurtherReadings {
+		if !readAgain || !wait.For(ctx, commitPause/time.Duration(testHaste())) {
+			break
+		}
+		health = c.judgeHealth(ctx, conn, rules)
+		readAgain = health.PagesForConsumers()
+	}
+	return health
+}
+
+func (c *checkCommand) judgeHealth(ctx context.Context, conn *connection, rules *alerts.Rules) *report.Health {
 	m := conn.read(ctx)
 	onlyModel := func() *model.Model { return m }
 	view := collector.New(onlyModel, prometheus.NewRegistry(), collectorOptions(conn.settings)).View()

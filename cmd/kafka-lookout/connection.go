@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 
 	"example.com/kafka-lookout/internal/config"
 	"example.com/kafka-lookout/internal/kafka"
@@ -21,7 +22,7 @@ type connection struct {
 }
 
 // connect reads the environment, and lets the flags win.
-func (f *clientFlags) connect() (*connection, error) {
+func (f *clientFlags) connect(search poll.Search) (*connection, error) {
 	all, err := config.Load(config.Defaults())
 	if err != nil {
 		return nil, err
@@ -47,7 +48,10 @@ func (f *clientFlags) connect() (*connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	poller := poll.New(client, pollOptions(settings, slog.New(slog.DiscardHandler)))
+	options := pollOptions(settings, search, testHaste(), slog.New(slog.DiscardHandler))
+	// A command does not watch for long enough to tell a stall from a consumer that commits seldom.
+	options.Settings.Stall = math.MaxInt64
+	poller := poll.New(client, options)
 	return &connection{process: all.Process, settings: settings, client: client, poller: poller}, nil
 }
 

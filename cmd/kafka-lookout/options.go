@@ -3,8 +3,12 @@ package main
 import (
 	"log/slog"
 	"maps"
+	"os"
 	"slices"
+	"strconv"
 	"time"
+
+	"example.com/kafka-lookout/internal/history"
 
 	"example.com/kafka-lookout/alerts"
 	"example.com/kafka-lookout/collector"
@@ -12,6 +16,12 @@ import (
 	"example.com/kafka-lookout/internal/kafka"
 	"example.com/kafka-lookout/internal/poll"
 )
+
+// testHaste lets the tests divide the thresholds in time, as they do the rules' durations.
+func testHaste() int {
+	haste, _ := strconv.Atoi(os.Getenv("KAFKA_LOOKOUT_TEST_HASTE"))
+	return max(haste, 1)
+}
 
 func newClient(settings config.Cluster) (*kafka.Client, error) {
 	security, err := settings.Security()
@@ -21,12 +31,15 @@ func newClient(settings config.Cluster) (*kafka.Client, error) {
 	return kafka.NewClient(security), nil
 }
 
-func pollOptions(settings config.Cluster, logger *slog.Logger) poll.Options {
+func pollOptions(settings config.Cluster, search poll.Search, haste int, logger *slog.Logger) poll.Options {
+	search.Fetch = search.Fetch && bool(settings.FetchBatchHeaders)
 	return poll.Options{
 		Bootstrap:        settings.Brokers,
 		MetadataInterval: time.Duration(settings.MetadataInterval),
 		OffsetsInterval:  time.Duration(settings.OffsetsInterval),
 		ConfigInterval:   time.Duration(settings.ConfigInterval),
+		Settings:         history.NewSettings(time.Duration(settings.OffsetsInterval)).Hastened(haste),
+		Search:           search,
 		Explain:          config.Explain,
 		Logger:           logger,
 	}

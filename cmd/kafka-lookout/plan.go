@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"example.com/kafka-lookout/internal/poll"
+
 	"github.com/spf13/cobra"
 
 	"example.com/kafka-lookout/internal/config"
@@ -47,7 +49,7 @@ func (c *planCommand) run(cmd *cobra.Command, _ []string) error {
 	if badFactor || c.throttle < 1 {
 		return errors.New("--replication-factor and --throttle must be at least 1")
 	}
-	conn, err := c.connect()
+	conn, err := c.connect(poll.Search{})
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"os"
 	"runtime/debug"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -12,9 +11,6 @@ import (
 
 // The daemon idles between polls, so some CPU is better spent than Go's default of twice the live heap.
 const gcPercent = 60
-
-// hasteVariable lets the tests divide the memory's thresholds, as they do the rules' durations.
-const hasteVariable = "KAFKA_LOOKOUT_TEST_HASTE"
 
 func newServeCommand(name string) *cobra.Command {
 	return &cobra.Command{
@@ -31,10 +27,9 @@ func runServe(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	haste, _ := strconv.Atoi(os.Getenv(hasteVariable))
 	d, err := newDaemon(settings, daemonOptions{
 		loadRules: loadRules,
-		haste:     haste,
+		haste:     testHaste(),
 		logger:    settings.Logger(cmd.ErrOrStderr()),
 	})
 	if err != nil {

@@ -48,8 +48,7 @@ func (d *daemon) newWatch(settings config.Cluster, rules *alerts.Rules) (*watch,
 	}
 	registry := newRegistry()
 
-	options := pollOptions(settings, logger)
-	options.Haste = d.haste
+	options := pollOptions(settings, poll.DaemonSearch, d.haste, logger)
 	w := &watch{name: settings.Name, poller: poll.New(client, options)}
 	w.collector = collector.New(model.NewLive(w.poller.Snapshot).Model, registry, collectorOptions(settings))
 	w.alerts = alerts.NewService(func() alerts.Metrics { return w.collector.View() }, alerts.ServiceOptions{

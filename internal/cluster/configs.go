@@ -31,6 +31,8 @@ type TopicConfig struct {
 	UncleanElection bool
 	// Deletes is false for a topic that is only compacted.
 	Deletes bool
+	// Tiered is set if older records may be in remote storage.
+	Tiered bool
 	// Retention and RetentionBytes are 0 where there is no limit.
 	Retention      time.Duration
 	RetentionBytes int64

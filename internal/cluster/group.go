@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"slices"
+	"strings"
 
 	"example.com/kafka-lookout/internal/maybe"
 )
@@ -74,10 +75,25 @@ func (g *Group) Rebalancing() bool {
 	}
 }
 
+// HasMembers reports whether it is known to have any. The listing alone says so, from Kafka 2.6.
+func (g *Group) HasMembers() bool {
+	if g.Members.Known {
+		return len(g.Members.Value) > 0
+	}
+	return g.State != "" && g.State != StateEmpty && g.State != StateDead
+}
+
 // HasAssignment reports whether the members' assignments say what the group reads.
 func (g *Group) HasAssignment() bool {
 	isAssigned := func(member Member) bool { return len(member.Assignment) > 0 }
 	return g.State == StateStable && slices.ContainsFunc(g.Members.Value, isAssigned)
+}
+
+// IsAssigned reports whether the member holds a partition.
+func (m Member) IsAssigned(topic string, partition int32) bool {
+	byTopic := func(a Assignment, topic string) int { return strings.Compare(a.Topic, topic) }
+	i, found := slices.BinarySearchFunc(m.Assignment, topic, byTopic)
+	return found && slices.Contains(m.Assignment[i].Partitions, partition)
 }
 
 // Equal reports whether it is the same member, with the same assignment.

@@ -42,29 +42,6 @@ type Log struct {
 type LogAnswer struct {
 	Start maybe.Of[int64]
 	End   maybe.Of[int64]
-}
-
-// RecordTimes holds the answers to look-ups by timestamp, in the order of asking.
-type RecordTimes struct {
-	Answers []TimeAnswer
-}
-
-// StoreIn implements Reading. Only the memory has a use for these.
-func (*RecordTimes) StoreIn(*Readings) {}
-
-// TimeQuery asks for the first record with a timestamp of at least From, in Unix milliseconds.
-type TimeQuery struct {
-	PartitionKey
-	From int64
-	// Offset is the record whose time is sought.
-	Offset int64
-}
-
-// TimeAnswer is the answer to a TimeQuery.
-type TimeAnswer struct {
-	Query TimeQuery
-	// Found is false if every record is older.
-	Found     bool
-	Offset    int64
-	Timestamp int64
+	// LocalStart is asked for only on a tiered topic: the first offset on the broker's own disk.
+	LocalStart maybe.Of[int64]
 }

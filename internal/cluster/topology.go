@@ -3,6 +3,8 @@ package cluster
 import (
 	"cmp"
 	"slices"
+
+	"example.com/kafka-lookout/internal/maybe"
 )
 
 // Metadata is one broker's view of the cluster.
@@ -124,6 +126,11 @@ func (t *Topology) MinISR(p *Partition, config TopicConfig) int {
 		return min(config.MinISR, len(p.Replicas))
 	}
 	return config.MinISR
+}
+
+// RefusesWrites reports whether the partition is known to be offline or under min ISR.
+func (t *Topology) RefusesWrites(p *Partition, config maybe.Of[TopicConfig]) bool {
+	return p.Offline() || config.Known && len(p.ISR) < t.MinISR(p, config.Value)
 }
 
 // Equal reports whether both describe the same cluster in the same state.

@@ -52,6 +52,7 @@ type Cluster struct {
 	GroupInclude Pattern `split_words:"true" desc:"keep series only for groups that match this regular expression in full"`
 	GroupExclude Pattern `split_words:"true" desc:"drop series for groups that match; wins over the include"`
 
+	FetchBatchHeaders Switch `split_words:"true" desc:"false never fetches from a topic, even with the Read ACL"`
 	PartitionMetrics  Switch `split_words:"true" desc:"false keeps only the roll-ups; every alert still works"`
 	ReplicationChecks Switch `split_words:"true" desc:"false turns the replication alerts off, for services without real replicas"`
 	AlertLabels       Labels `split_words:"true" desc:"labels on pushed alerts, such as cluster:prod,team:data"`
@@ -73,6 +74,7 @@ func Defaults() Config {
 		MetadataInterval:  Interval(5 * time.Second),
 		OffsetsInterval:   Interval(15 * time.Second),
 		ConfigInterval:    Interval(time.Minute),
+		FetchBatchHeaders: true,
 		PartitionMetrics:  true,
 		ReplicationChecks: true,
 		Probe: Probe{

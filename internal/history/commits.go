@@ -1,93 +1,176 @@
 package history
 
 import (
+	"cmp"
 	"slices"
 
 	"example.com/kafka-lookout/internal/cluster"
-	"example.com/kafka-lookout/internal/maybe"
 )
 
 // Commit is the next offset that a group will read from a partition, and how long it has stood there.
 type Commit struct {
 	Offset int64
+	// Next is the first offset that may be a record left to read. Those before it are deleted, markers or aborted.
+	Next int64
+	// Overtaken counts the unread offsets that the last poll found deleted, and the next must confirm.
+	Overtaken int64
 	// MovedAt is when it was first seen at this offset.
 	MovedAt Time
-	// BacklogSince is when a record was first seen to wait at this offset, or Never while none does.
+	// BacklogSince is since when a sure record has waited here while the group could commit, or Never if none does.
 	BacklogSince Time
-	Partition    int32
-	// OnMarker is set if the offset may be a transaction's marker, which nobody will ever read.
-	OnMarker bool
-	// Behind is set once the log has been seen to go on past the offset.
-	Behind bool
+
+	Partition int32
+	// Content is what is at Next.
+	Content cluster.Content
+	// SeenToMove is false for an offset that was there when we first looked.
+	SeenToMove bool
+	// Uncommitted marks an assigned partition without a commit. Where its member
+	// began is unknown, so Offset is the end of the log when we first saw it assigned.
+	Uncommitted bool
 }
 
-// Next is the first offset that is known to be a record left to read.
-func (c Commit) Next(log cluster.Log) int64 {
-	if c.OnMarker {
-		return max(c.Offset+1, log.Start)
-	}
-	return max(c.Offset, log.Start)
+// StandsStill reports whether a record has waited at the commit for long enough to call it a stall.
+func (c Commit) StandsStill(now Time, settings Settings) bool {
+	return c.BacklogSince != Never && now.Sub(c.BacklogSince) >= settings.Stall
 }
 
-// followCommits brings a copy of the last position up to date, and reports whether a commit has moved.
-func (s *offsetsStep) followCommits(position *Position, read cluster.TopicCommits, topic *topicDraft) (moved bool) {
-	before := position.Commits
-	position.Commits = s.commits[:0]
-	position.ShareLags = slices.Clone(read.ShareLags)
-
+// followCommits fills in the position's commits, and returns how many unread offsets were deleted.
+func (s *offsetsStep) followCommits(
+	position *Position, before []Commit, read cluster.TopicCommits, topic *topicDraft, facts groupFacts,
+) (lost int64) {
 	remaining := before
-	var overtaken int64
-	for i, offset := range read.Commits {
+	var committed int64
+	for _, offset := range read.Commits {
 		for len(remaining) > 0 && remaining[0].Partition < offset.Partition {
 			remaining = remaining[1:]
 		}
-		seen := len(remaining) > 0 && remaining[0].Partition == offset.Partition
-		if seen && offset.Offset < remaining[0].Offset {
-			position.RewoundAt = s.now
+		if len(remaining) == 0 || remaining[0].Partition != offset.Partition {
+			position.Commits = append(position.Commits, s.firstCommit(offset, topic))
+			continue
 		}
-
-		commit := Commit{Partition: offset.Partition, Offset: offset.Offset, MovedAt: s.now}
-		if seen && offset.Offset == remaining[0].Offset {
-			commit = remaining[0]
-		} else {
-			moved = true
-		}
+		earlier := remaining[0]
+		commit := s.followCommit(earlier, offset, topic)
 		position.Commits = append(position.Commits, commit)
 
-		// Commits are read before logs, so this one may have passed the present
-		// log start since. Only the start of the poll before is surely older.
-		earlierLog := logOf(topic.earlierLogs, commit.Partition)
-		overtaken += max(0, earlierLog.Range.Start-commit.Offset)
-
-		if log := logOf(topic.logs, commit.Partition).asOf(s.now); log.Known {
-			position.Commits[i] = s.followBacklog(commit, position.Lag(i, log), log.Value, earlierLog.ValidAt)
+		if commit.SeenToMove && commit.MovedAt == s.now {
+			position.MovedAt = s.now
+			committed += max(0, commit.Offset-earlier.Offset)
+		}
+		if commit.Offset < earlier.Offset && !earlier.Uncommitted {
+			position.RewoundAt = s.now
 		}
 	}
-	position.Skipped += max(0, overtaken-position.Overtaken)
-	position.Overtaken = overtaken
-
-	// Most commits stand still, and need no new copy.
-	s.commits = position.Commits
-	position.Commits = before
-	if !slices.Equal(s.commits, before) {
-		position.Commits = slices.Clone(s.commits)
+	position.Committed = s.addToFlow(position.Committed, committed)
+	if !facts.share && position.ShareLags == nil {
+		s.addUncommitted(position, before, topic, facts)
 	}
-	return moved
+
+	for i := range position.Commits {
+		commit := &position.Commits[i]
+		wasStalled := commit.StandsStill(s.before.ReadAt, s.settings)
+		lost += s.followLogStart(commit, position.MayHaveMarkers, wasStalled, topic)
+
+		// A group that cannot read or commit has not stalled. One that had stalled before stays so.
+		if !wasStalled && (facts.heldUp || topic.isOffline(commit.Partition)) {
+			commit.BacklogSince = s.now
+		}
+		if commit.Content == cluster.OpenTransaction {
+			commit.Content = cluster.Unverified // It may have been aborted since.
+		}
+	}
+	return lost
 }
 
-// followBacklog notes whether a record waits at a commit. What is new in the log arrived after logSeenAt.
-func (s *offsetsStep) followBacklog(commit Commit, lag maybe.Of[int64], log cluster.Log, logSeenAt Time) Commit {
-	if !commit.Behind {
-		// A lone offset is surely a record only if it arrived too late to end a transaction.
-		commit.OnMarker = maybe.Is(lag, 1) && logSeenAt.Sub(commit.MovedAt) < s.settings.Marker
-	}
-	commit.Behind = !maybe.Is(lag, 0)
+// firstCommit has lost nothing, even below the log start: that happened before we looked.
+func (s *offsetsStep) firstCommit(read cluster.Commit, topic *topicDraft) Commit {
+	start := logOf(topic.Logs, read.Partition).Range.Start
+	return Commit{Partition: read.Partition, Offset: read.Offset, Next: max(read.Offset, start), MovedAt: s.now}
+}
 
-	recordWaits := commit.Behind && commit.Next(log) < log.End
-	if !recordWaits {
-		commit.BacklogSince = Never
-	} else if commit.BacklogSince == Never {
-		commit.BacklogSince = s.now
+func (s *offsetsStep) followCommit(earlier Commit, read cluster.Commit, topic *topicDraft) Commit {
+	if read.Offset == earlier.Offset && !earlier.Uncommitted {
+		return earlier
+	}
+	commit := s.firstCommit(read, topic)
+	commit.SeenToMove = true
+	if read.Offset < earlier.Offset {
+		return commit
+	}
+
+	commit.Next = max(read.Offset, earlier.Next)
+	commit.Overtaken = earlier.Overtaken
+	if commit.Next == earlier.Next {
+		commit.Content = earlier.Content
 	}
 	return commit
+}
+
+// addUncommitted adds the assigned partitions that have no commit. They are
+// kept through a rebalance or a restart, as a member may be crashing on them.
+func (s *offsetsStep) addUncommitted(position *Position, before []Commit, topic *topicDraft, facts groupFacts) {
+	committed := len(position.Commits)
+	isCommitted := func(partition int32) bool {
+		_, found := slices.BinarySearchFunc(position.Commits[:committed], partition, comparePartition)
+		return found
+	}
+
+	assigned := facts.partitionsOf(position.Topic.Name).Value
+	for _, partition := range assigned {
+		if partition < 0 || isCommitted(partition) {
+			continue
+		}
+		i, found := slices.BinarySearchFunc(before, partition, comparePartition)
+		log := logOf(topic.Logs, partition).asOf(s.now)
+		switch {
+		case found && before[i].Uncommitted:
+			position.Commits = append(position.Commits, before[i])
+		case log.Known:
+			commit := s.firstCommit(cluster.Commit{Partition: partition, Offset: log.Value.End}, topic)
+			commit.Uncommitted = true
+			position.Commits = append(position.Commits, commit)
+		}
+	}
+	if len(assigned) == 0 {
+		for _, commit := range before {
+			if commit.Uncommitted && !isCommitted(commit.Partition) {
+				position.Commits = append(position.Commits, commit)
+			}
+		}
+	}
+
+	if len(position.Commits) > committed {
+		slices.SortFunc(position.Commits, func(a, b Commit) int { return comparePartition(a, b.Partition) })
+	}
+}
+
+func comparePartition(commit Commit, partition int32) int {
+	return cmp.Compare(commit.Partition, partition)
+}
+
+// followLogStart moves Next up to the log start, and returns how many unread offsets are surely lost.
+//
+// Commits are read before logs, so a consumer may have passed the new start in
+// between. That is settled by the next poll, unless the consumer had stalled.
+func (s *offsetsStep) followLogStart(commit *Commit, mayHaveMarkers, wasStalled bool, topic *topicDraft) int64 {
+	earlier := logOf(topic.earlierLogs, commit.Partition)
+	lost := min(commit.Overtaken, max(0, earlier.Range.Start-commit.Offset))
+	commit.Overtaken = 0
+
+	log := logOf(topic.Logs, commit.Partition).asOf(s.now)
+	if !log.Known || log.Value.Start <= commit.Next {
+		return lost
+	}
+	overtaken := log.Value.Start - commit.Next
+	hadRecord := earlier.Seen && commit.sureRecordBy(mayHaveMarkers) < log.Value.Start
+	commit.Next = log.Value.Start
+	commit.Content = cluster.Unverified
+
+	switch {
+	case !hadRecord:
+	case wasStalled:
+		lost += overtaken
+	default:
+		commit.Overtaken = overtaken
+	}
+	return lost
 }

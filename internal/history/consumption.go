@@ -2,6 +2,7 @@ package history
 
 import (
 	"slices"
+	"time"
 
 	"example.com/kafka-lookout/internal/cluster"
 )
@@ -10,6 +11,7 @@ import (
 type Consumption struct {
 	// ReadAt is when the offsets were last read. Every fact about a group is as of then.
 	ReadAt Time
+	Window Window
 	Topics map[cluster.TopicKey]Topic
 	// Groups is sorted by name.
 	Groups []Group
@@ -17,11 +19,17 @@ type Consumption struct {
 	UnlistedPartitions []int32
 }
 
-// Topic holds a topic's partitions, by number.
+// Topic is what is remembered of a topic's logs. The slices are by partition number.
 type Topic struct {
 	Logs []Log
-	// Timelines is nil for a topic that no group reads.
+	// Timelines and Stamps are nil for a topic that no group reads.
 	Timelines []Timeline
+	Stamps    []Stamps
+	// Retention is retention.ms, or 0 if there is none or it is unknown.
+	Retention time.Duration
+	// Written counts the offsets written since FirstSeenAt.
+	Written     int64
+	FirstSeenAt Time
 }
 
 // offsetsStep is the work on one reading of the offsets.
@@ -30,42 +38,63 @@ type offsetsStep struct {
 	before   Consumption
 	reading  *cluster.Offsets
 	topology *cluster.Topology
+	configs  *cluster.Configs
+	// blockedCoordinators holds the offsets partitions that take no commits.
+	blockedCoordinators map[*cluster.Partition]bool
+	// mayHaveMarkers is false in a cluster that has visibly never had a transaction.
+	mayHaveMarkers bool
+	// startsPeriod is set if the window of the rates moves on with this reading.
+	startsPeriod bool
 
 	topics map[cluster.TopicKey]Topic
 	// drafts holds the topics that a group reads, by name.
 	drafts map[string]*topicDraft
-	// commits is reused for every position.
+	// These are reused for every position.
+	gauge   *gauge
 	commits []Commit
 }
 
-func (c Consumption) advance(
-	reading *cluster.Offsets, topology *cluster.Topology, now Time, settings Settings,
-) Consumption {
+func (c Consumption) advance(reading *cluster.Offsets, earlier cluster.Readings, at clock) Consumption {
+	topology := earlier.Topology
+	window := c.Window.advance(at)
 	step := &offsetsStep{
-		clock:    clock{now: now, settings: settings},
-		before:   c,
-		reading:  reading,
-		topology: topology,
-		topics:   make(map[cluster.TopicKey]Topic, len(topology.Topics)),
-		drafts:   map[string]*topicDraft{},
+		clock:               at,
+		before:              c,
+		reading:             reading,
+		topology:            topology,
+		configs:             earlier.Configs,
+		blockedCoordinators: findBlockedCoordinators(earlier),
+		mayHaveMarkers:      MayHaveTransactions(earlier),
+		startsPeriod:        window != c.Window,
+		topics:              make(map[cluster.TopicKey]Topic, len(topology.Topics)),
+		drafts:              map[string]*topicDraft{},
+		gauge:               &gauge{clock: at},
 	}
 	for i := range topology.Topics {
 		topic := &topology.Topics[i]
-		step.topics[topic.Key()] = Topic{Logs: step.followLogs(topic)}
+		step.topics[topic.Key()] = step.followTopic(topic)
 	}
 
 	groups := step.followGroups()
 
 	// Only now is it known which marks the groups need.
 	for _, draft := range step.drafts {
-		step.topics[draft.key] = Topic{Logs: draft.logs, Timelines: draft.finish(now)}
+		step.topics[draft.key] = draft.finish(at.now)
 	}
 	return Consumption{
-		ReadAt:             now,
+		ReadAt:             at.now,
+		Window:             window,
 		Topics:             step.topics,
 		Groups:             groups,
 		UnlistedPartitions: c.stillUnlisted(reading.Groups.UnlistedPartitions),
 	}
+}
+
+// MayHaveTransactions reports whether the transactions topic exists, or could be hidden from us.
+func MayHaveTransactions(readings cluster.Readings) bool {
+	topology := readings.Topology
+	seesInternalTopics := !readings.ACLs.HideTopics && topology.Topic(cluster.OffsetsTopic) != nil
+	return topology.Topic(cluster.TransactionsTopic) != nil || !seesInternalTopics
 }
 
 func (c Consumption) stillUnlisted(unlisted []int32) []int32 {

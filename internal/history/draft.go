@@ -2,26 +2,28 @@ package history
 
 import (
 	"math"
+	"slices"
 
 	"example.com/kafka-lookout/internal/cluster"
 )
 
-// topicDraft is a topic that some group reads, while a step works out which of its marks to keep.
+// topicDraft is a topic that some group reads, while a step works out which marks and stamps to keep.
 type topicDraft struct {
+	// Topic has the step's own copy of each timeline whose log is known.
+	Topic
 	key         cluster.TopicKey
-	logs        []Log
+	placement   *cluster.Topic
 	earlierLogs []Log
-	// timelines are the step's own copies, if their log is known.
-	timelines []Timeline
-	needs     []markNeeds
+	needs       []needs
 }
 
-// markNeeds says what the groups need of one timeline.
-type markNeeds struct {
-	// from is the lowest offset of a consumer on the move, which will pass every mark above it.
+// needs says what the groups need of one partition.
+type needs struct {
+	// from is the lowest offset of a consumer on the move, which will pass all that is above it.
 	from int64
-	// pinned is set, by index, for the marks on either side of a backlog. It is nil if there is none.
-	pinned []bool
+	// marks and stamps are set, by index, on either side of a backlog. They are nil if there is none.
+	marks  []bool
+	stamps []bool
 }
 
 // draftOf returns the named topic with its timelines brought up to this poll, or nil if there is no such topic.
@@ -36,68 +38,112 @@ func (s *offsetsStep) draftOf(name string) *topicDraft {
 
 	before := s.before.Topics[topic.Key()]
 	draft := &topicDraft{
+		Topic:       s.topics[topic.Key()],
 		key:         topic.Key(),
-		logs:        s.topics[topic.Key()].Logs,
+		placement:   topic,
 		earlierLogs: before.Logs,
-		timelines:   make([]Timeline, len(topic.Partitions)),
-		needs:       make([]markNeeds, len(topic.Partitions)),
+		needs:       make([]needs, len(topic.Partitions)),
 	}
-	copy(draft.timelines, before.Timelines)
-	for i, log := range draft.logs {
+	draft.Timelines = make([]Timeline, len(topic.Partitions))
+	draft.Stamps = make([]Stamps, len(topic.Partitions))
+	copy(draft.Timelines, before.Timelines)
+	copy(draft.Stamps, before.Stamps)
+
+	for i, log := range draft.Logs {
 		draft.needs[i].from = math.MaxInt64
 		if log.asOf(s.now).Known {
-			draft.timelines[i] = draft.timelines[i].extended(log.Range.End, s.now)
+			draft.Timelines[i] = draft.Timelines[i].extended(log.Range.End, s.now)
+			draft.Stamps[i] = draft.Stamps[i].stillTrue(log.Range, logOf(before.Logs, int32(i)).Range)
 		}
 	}
 	s.drafts[name] = draft
 	return draft
 }
 
-// keepMarksFor notes the marks that a position rests on, and those that it is expected to pass.
-func (d *topicDraft) keepMarksFor(position *Position, c clock) {
-	for _, commit := range position.Commits {
-		isMoving := c.now.Sub(commit.MovedAt) < c.settings.Moving
+// stillTrue drops the stamps of deleted records, and all of a log that was truncated.
+func (s Stamps) stillTrue(log, earlier cluster.Log) Stamps {
+	if log.End < earlier.End {
+		return nil
+	}
+	isDeleted := func(stamp Stamp) bool { return stamp.Offset < log.Start }
+	if !slices.ContainsFunc(s, isDeleted) {
+		return s
+	}
+	return slices.DeleteFunc(slices.Clone(s), isDeleted)
+}
+
+func (d *topicDraft) isOffline(number int32) bool {
+	partition := d.placement.Partition(number)
+	return partition != nil && partition.Offline()
+}
+
+// keepMarksFor notes what a position that was just measured rests on, and what it is expected to pass.
+func (d *topicDraft) keepMarksFor(position *Position, g *gauge) {
+	for i := range position.Commits {
+		commit := &position.Commits[i]
+		isMoving := g.now.Sub(commit.MovedAt) < g.settings.Moving
 		if isMoving && int(commit.Partition) < len(d.needs) {
 			needs := &d.needs[commit.Partition]
 			needs.from = min(needs.from, commit.Offset)
 		}
 	}
 
-	for partition, oldest := range position.backlogs(d.logs, c.now) {
-		timeline := d.timelines[partition]
-		needs := &d.needs[partition]
-		if needs.pinned == nil {
-			needs.pinned = make([]bool, len(timeline))
+	for i := range g.backlogs {
+		backlog := &g.backlogs[i]
+		d.pin(backlog.commit.Partition, backlog.First)
+		if backlog.Sure.Known && !backlog.Verified() {
+			d.pin(backlog.commit.Partition, backlog.Sure.Value)
 		}
-		above := timeline.above(oldest)
-		needs.pinned[above] = true
-		needs.pinned[max(above-1, 0)] = true
 	}
 }
 
-// finish returns the timelines without the marks that no group needs.
-func (d *topicDraft) finish(now Time) []Timeline {
-	for i, log := range d.logs {
+func (d *topicDraft) pin(partition int32, offset int64) {
+	timeline := d.Timelines[partition]
+	stamps := d.Stamps[partition]
+	needs := &d.needs[partition]
+	if needs.marks == nil {
+		pins := make([]bool, len(timeline)+len(stamps))
+		needs.marks = pins[:len(timeline)]
+		needs.stamps = pins[len(timeline):]
+	}
+
+	above := timeline.above(offset)
+	needs.marks[above] = true
+	needs.marks[max(above-1, 0)] = true
+
+	low, high := stamps.around(offset)
+	if low >= 0 {
+		needs.stamps[low] = true
+	}
+	if high >= 0 {
+		needs.stamps[high] = true
+	}
+}
+
+// finish returns the topic without the marks and stamps that no group needs.
+func (d *topicDraft) finish(now Time) Topic {
+	for i, log := range d.Logs {
 		if log.asOf(now).Known {
-			d.timelines[i] = thin(d.timelines[i], d.needs[i], now)
+			d.Timelines[i] = d.needs[i].thinMarks(d.Timelines[i], now)
+			d.Stamps[i] = d.needs[i].thinStamps(d.Stamps[i])
 		}
 	}
-	return d.timelines
+	return d.Topic
 }
 
-// thin works in place. The older the marks, the further apart they may be.
-func thin(timeline Timeline, needs markNeeds, now Time) Timeline {
+// thinMarks works in place. The older the marks, the further apart they may be.
+func (n needs) thinMarks(timeline Timeline, now Time) Timeline {
 	kept := timeline[:0]
 	for i, mark := range timeline {
 		isLast := i == len(timeline)-1
-		isPinned := needs.pinned != nil && needs.pinned[i]
+		isPinned := n.marks != nil && n.marks[i]
 		if isLast || isPinned {
 			kept = append(kept, mark)
 			continue
 		}
 
 		next := timeline[i+1]
-		if next.Offset <= needs.from {
+		if next.Offset <= n.from {
 			continue // Every moving consumer is past it.
 		}
 		if len(kept) > 0 {
@@ -107,6 +153,32 @@ func thin(timeline Timeline, needs markNeeds, now Time) Timeline {
 			}
 		}
 		kept = append(kept, mark)
+	}
+	return kept
+}
+
+// thinStamps also keeps the newest, which shows for hours that later records are not about to expire.
+func (n needs) thinStamps(stamps Stamps) Stamps {
+	newest, _ := stamps.around(math.MaxInt64)
+	isNeeded := func(i int) bool {
+		return i == newest || stamps[i].Offset >= n.from || n.stamps != nil && n.stamps[i]
+	}
+
+	needed := 0
+	for i := range stamps {
+		if isNeeded(i) {
+			needed++
+		}
+	}
+	if needed == len(stamps) {
+		return stamps
+	}
+
+	kept := make(Stamps, 0, needed)
+	for i, stamp := range stamps {
+		if isNeeded(i) {
+			kept = append(kept, stamp)
+		}
 	}
 	return kept
 }

@@ -2,7 +2,6 @@ package history
 
 import (
 	"hash/crc32"
-	"slices"
 
 	"example.com/kafka-lookout/internal/cluster"
 )
@@ -10,6 +9,8 @@ import (
 // Group is what is remembered of a group.
 type Group struct {
 	Name string
+	// ThrowAway is set if a tool made the name up for one run.
+	ThrowAway bool
 	// ActiveAt is when it last had members or moved a commit, or else when it was first seen.
 	ActiveAt Time
 	// RebalancedAt is when it was last seen to rebalance, or to have other members.
@@ -51,7 +52,12 @@ func (s *offsetsStep) followGroups() []Group {
 }
 
 func (s *offsetsStep) newGroup(listing *cluster.Group) Group {
-	return Group{Name: listing.Name, ActiveAt: s.now, Membership: membership(listing)}
+	return Group{
+		Name:       listing.Name,
+		ActiveAt:   s.now,
+		Membership: membership(listing),
+		ThrowAway:  throwAwayName.MatchString(listing.Name),
+	}
 }
 
 // isGone reports whether a group that nobody listed can be forgotten. That takes
@@ -78,9 +84,14 @@ func (s *offsetsStep) followGroup(before Group, listing *cluster.Group) Group {
 		}
 	}
 
-	positions, moved := s.followPositions(before.Positions, commits, assignedTopics(listing))
-	group.Positions = positions
-	if moved || len(listing.Members.Value) > 0 {
+	group.Positions = nil
+	if group.ValidAt != Never {
+		group.Positions = s.followPositions(before.Positions, commits, s.factsOf(group, before.Positions, listing))
+	}
+	for i := range group.Positions {
+		group.ActiveAt = max(group.ActiveAt, group.Positions[i].MovedAt)
+	}
+	if listing.HasMembers() {
 		group.ActiveAt = s.now
 	}
 
@@ -100,9 +111,11 @@ func (s *offsetsStep) lastCommits(positions []Position) []cluster.TopicCommits {
 		if _, exists := s.topics[position.Topic]; !exists {
 			continue
 		}
-		commits := make([]cluster.Commit, len(position.Commits))
-		for i, commit := range position.Commits {
-			commits[i] = cluster.Commit{Partition: commit.Partition, Offset: commit.Offset}
+		commits := make([]cluster.Commit, 0, len(position.Commits))
+		for _, commit := range position.Commits {
+			if !commit.Uncommitted {
+				commits = append(commits, cluster.Commit{Partition: commit.Partition, Offset: commit.Offset})
+			}
 		}
 		topics = append(topics, cluster.TopicCommits{
 			Topic:     position.Topic.Name,
@@ -122,19 +135,4 @@ func membership(listing *cluster.Group) uint64 {
 		sum += uint64(crc32.ChecksumIEEE(id))
 	}
 	return sum
-}
-
-// assignedTopics returns their sorted names, or nil if the members do not say what the group reads.
-func assignedTopics(listing *cluster.Group) []string {
-	if !listing.HasAssignment() {
-		return nil
-	}
-	topics := make([]string, 0, len(listing.Members.Value))
-	for _, member := range listing.Members.Value {
-		for _, assigned := range member.Assignment {
-			topics = append(topics, assigned.Topic)
-		}
-	}
-	slices.Sort(topics)
-	return topics
 }

@@ -8,10 +8,16 @@ import (
 // Log is the last range that was read of a partition.
 type Log struct {
 	Range cluster.Log
-	// ValidAt is the last time at which the range is known to have held, or Never if there is none.
+	// LocalStart is the first offset on the broker's own disk. It is 0 unless the topic is tiered.
+	LocalStart int64
+	Written    Flow
+	// ValidAt is the last time at which the range is known to have held, or Never once it is too old to use.
 	ValidAt Time
-	// Current is set if the last poll read it.
+	// Seen is set once there is a range to count writes from.
+	Seen bool
+	// Current is set if the last poll read it, and EndRead if that included the end.
 	Current bool
+	EndRead bool
 }
 
 // asOf returns the range, if it held at the time of that poll.
@@ -39,13 +45,25 @@ func (c Consumption) Logs(topic *cluster.Topic) Logs {
 // Of returns a partition's range. A partition without a leader takes no
 // writes, so its last range still holds.
 func (l Logs) Of(number int32) maybe.Of[cluster.Log] {
-	partition := l.topic.Partition(number)
-	if partition == nil {
+	if number < 0 || int(number) >= min(len(l.logs), len(l.topic.Partitions)) {
 		return maybe.Of[cluster.Log]{}
 	}
+	log := &l.logs[number]
+	if log.Current {
+		return maybe.Known(log.Range)
+	}
+	return maybe.If(l.topic.Partitions[number].Offline() && log.ValidAt != Never, log.Range)
+}
+
+// Written returns how many offsets a partition has been given in the window.
+func (l Logs) Written(number int32) maybe.Of[int64] {
+	return maybe.If(l.Of(number).Known, logOf(l.logs, number).Written.Offsets())
+}
+
+// LocalOffsets returns how many of a partition's offsets are on the broker's own disk.
+func (l Logs) LocalOffsets(number int32) int64 {
 	log := logOf(l.logs, number)
-	stillHolds := partition.Offline() && log.ValidAt != Never
-	return maybe.If(log.Current || stillHolds, log.Range)
+	return log.Range.End - max(log.Range.Start, log.LocalStart)
 }
 
 // HasEnd reports whether an end offset is remembered, to stand in for one that a leader withholds.
@@ -53,32 +71,60 @@ func (c Consumption) HasEnd(key cluster.PartitionKey) bool {
 	return logOf(c.Topics[key.Topic].Logs, key.Partition).ValidAt != Never
 }
 
-func (s *offsetsStep) followLogs(topic *cluster.Topic) []Log {
-	before := s.before.Topics[topic.Key()].Logs
-	answers := s.reading.Logs[topic.Key()]
+// followTopic returns the topic without its timelines.
+func (s *offsetsStep) followTopic(topic *cluster.Topic) Topic {
+	before, wasSeen := s.before.Topics[topic.Key()]
+	next := Topic{
+		Logs:        make([]Log, len(topic.Partitions)),
+		Retention:   s.configs.Topic(topic.Name).Value.Retention,
+		Written:     before.Written,
+		FirstSeenAt: before.FirstSeenAt,
+	}
+	if !wasSeen {
+		next.FirstSeenAt = s.now
+	}
 
-	logs := make([]Log, len(topic.Partitions))
-	for i := range logs {
+	answers := s.reading.Logs[topic.Key()]
+	for i := range next.Logs {
+		// A partition that is added to a topic starts empty.
+		earlier := Log{Seen: wasSeen}
+		if i < len(before.Logs) {
+			earlier = before.Logs[i]
+		}
 		var answer cluster.LogAnswer
 		if i < len(answers) {
 			answer = answers[i]
 		}
-		logs[i] = s.followLog(logOf(before, int32(i)), answer, &topic.Partitions[i])
+
+		log := s.followLog(earlier, answer, &topic.Partitions[i])
+		var written int64
+		if earlier.Seen {
+			written = max(0, log.Range.End-earlier.Range.End)
+		}
+		log.Written = s.addToFlow(earlier.Written, written)
+		next.Written += written
+		next.Logs[i] = log
 	}
-	return logs
+	return next
 }
 
 func (s *offsetsStep) followLog(before Log, answer cluster.LogAnswer, partition *cluster.Partition) Log {
 	// While a leader withholds its end offset, nothing new can be read.
 	hasEnd := answer.End.Known || before.ValidAt != Never
 	if answer.Start.Known && hasEnd {
-		read := cluster.Log{Start: answer.Start.Value, End: answer.End.Or(before.Range.End)}
-		return Log{Range: read, ValidAt: s.now, Current: true}
+		return Log{
+			Range:      cluster.Log{Start: answer.Start.Value, End: answer.End.Or(before.Range.End)},
+			LocalStart: answer.LocalStart.Or(before.LocalStart),
+			ValidAt:    s.now,
+			Seen:       true,
+			Current:    true,
+			EndRead:    answer.End.Known,
+		}
 	}
-
-	validAt := s.carry(before.ValidAt, partition)
-	if validAt == Never {
-		return Log{}
+	return Log{
+		Range:      before.Range,
+		LocalStart: before.LocalStart,
+		ValidAt:    s.carry(before.ValidAt, partition),
+		Seen:       before.Seen,
 	}
-	return Log{Range: before.Range, ValidAt: validAt}
 }

@@ -42,8 +42,8 @@ func Advance(memory Memory, step Step) Memory {
 		}
 		memory.Replication = memory.Replication.advance(reading, step.Earlier.Topology, now)
 	case *cluster.Offsets:
-		memory.Consumption = memory.Consumption.advance(reading, step.Earlier.Topology, now, step.Settings)
-	case *cluster.RecordTimes:
+		memory.Consumption = memory.Consumption.advance(reading, step.Earlier, clock{now: now, settings: step.Settings})
+	case *cluster.Lookups:
 		memory.Consumption = memory.Consumption.refine(reading, step.Settings)
 	case *cluster.Transactions:
 		memory.Transactions = advanceTransactions(memory.Transactions, reading, now)

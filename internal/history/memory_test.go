@@ -68,13 +68,18 @@ func drawReadings(t *rapid.T, c *clustertest.Cluster) []cluster.Reading {
 	}
 }
 
-// answerHalfway says that every record was written halfway between the time asked for and now.
+// answerHalfway says that every record was written halfway between the time asked for and now,
+// and that one marker comes first.
 func answerHalfway(now time.Time) history.Ask {
-	return func(queries []cluster.TimeQuery) ([]cluster.TimeAnswer, bool) {
-		var answers []cluster.TimeAnswer
-		for _, query := range queries {
+	return func(questions cluster.Questions) (cluster.Lookups, bool) {
+		var answers cluster.Lookups
+		for _, query := range questions.Times {
 			halfway := (query.From + now.UnixMilli()) / 2
-			answers = append(answers, cluster.TimeAnswer{Query: query, Found: true, Timestamp: halfway})
+			answers.Times = append(answers.Times, cluster.TimeAnswer{Query: query, Found: true, Timestamp: halfway})
+		}
+		for _, query := range questions.Batches {
+			answer := cluster.BatchAnswer{Query: query, Next: query.Offset + 1, Content: cluster.Record}
+			answers.Batches = append(answers.Batches, answer)
 		}
 		return answers, true
 	}
@@ -83,6 +88,7 @@ func answerHalfway(now time.Time) history.Ask {
 func TestTheStepIsPureAndTheMemoryCanBeSaved(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		w := modeltest.NewWatch(clustertest.Draw(t), interval)
+		w.Readings.ACLs.HideTopics = rapid.Bool().Draw(t, "transactions may be hidden")
 		step := func(reading cluster.Reading) {
 			before := w.Memory
 			described := describe(before)
@@ -108,7 +114,7 @@ func TestTheStepIsPureAndTheMemoryCanBeSaved(t *testing.T) {
 			}
 
 			described := describe(w.Memory)
-			found := history.Search(w.Memory, w.Settings, answerHalfway(w.Now))
+			found := history.Search(w.Memory, w.Settings, 100, answerHalfway(w.Now))
 			require.Equal(t, described, describe(w.Memory), "the search changed the memory")
 			step(found)
 		}

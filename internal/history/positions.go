@@ -2,6 +2,7 @@ package history
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/kafka-lookout/internal/cluster"
@@ -11,24 +12,56 @@ import (
 // Position is where a group stands in one topic.
 type Position struct {
 	Topic cluster.TopicKey
-	// Commits is sorted by partition.
+	// Commits is sorted by partition. It includes the assigned partitions that have none.
 	Commits []Commit
 	// ShareLags is set for a share group: the broker's own lag for each commit.
-	ShareLags []maybe.Of[int64]
+	ShareLags   []maybe.Of[int64]
+	FirstSeenAt Time
 
-	// TimeLag is how long the oldest unread record had waited at the last poll.
-	TimeLag maybe.Of[time.Duration]
-	Trend   Trend
-	// Unresolved is set while TimeLag is unknown because it needs look-ups by timestamp.
-	Unresolved bool
+	// MovedAt is when a commit was last seen to change, and MovedAloneAt when one did without a member.
+	MovedAt      Time
+	MovedAloneAt Time
+	// RewoundAt is when one last went backwards.
+	RewoundAt Time
+	Committed Flow
+
+	// Skipped counts the offsets that were deleted before the group read them.
+	Skipped int64
+	// LostAt is when that last happened, unless the group was idle.
+	LostAt Time
+
+	Measurement
+	Trend Trend
+
+	Use     Use
+	Readers Readers
+	HasRun  bool
 	// Unassigned is set once the group's members have been seen to read only other topics.
 	Unassigned bool
+	// MayHaveMarkers is set where an offset need not be a record.
+	MayHaveMarkers bool
+}
 
-	// Overtaken is how many unread offsets lie before the log start now, and Skipped how many ever did.
-	Overtaken int64
-	Skipped   int64
-	// RewoundAt is when a commit last went backwards.
-	RewoundAt Time
+// Measurement is what the last poll showed of a position's backlog.
+type Measurement struct {
+	// TimeLag is how long the oldest unread record had waited, and MinTimeLag the least that can be.
+	TimeLag    maybe.Of[time.Duration]
+	MinTimeLag time.Duration
+	// RetentionMargin is how long retention.ms was yet to keep that record. It is known only while the group is behind.
+	RetentionMargin maybe.Of[time.Duration]
+	// OldestPartition is where the oldest sure record is.
+	OldestPartition maybe.Of[int32]
+
+	// OutOfRange counts the commits past the end of their log.
+	OutOfRange int32
+	// Suspect counts the unverified backlogs that grew too long after their commit for that to be a marker.
+	Suspect int32
+	// Unresolved is set while the time lag needs look-ups by timestamp.
+	Unresolved bool
+	// Unverifiable is set if it needs a look at the batches.
+	Unverifiable bool
+	// HasQuestions is set while any look-up would tell more.
+	HasQuestions bool
 }
 
 // Lag returns how many offsets of a log can still be read after the i-th commit.
@@ -42,11 +75,10 @@ func (p *Position) Lag(i int, log maybe.Of[cluster.Log]) maybe.Of[int64] {
 	return maybe.Known(max(0, log.Value.End-max(p.Commits[i].Offset, log.Value.Start)))
 }
 
-// followPositions also reports whether any commit has moved.
-func (s *offsetsStep) followPositions(
-	before []Position, read []cluster.TopicCommits, assigned []string,
-) (positions []Position, anyMoved bool) {
-	positions = make([]Position, 0, len(read))
+// followPositions has one for each topic that the group has committed or is assigned.
+func (s *offsetsStep) followPositions(before []Position, read []cluster.TopicCommits, facts groupFacts) []Position {
+	read = withUncommittedTopics(read, before, facts)
+	positions := make([]Position, 0, len(read))
 	for _, commits := range read {
 		topic := s.draftOf(commits.Topic)
 		if topic == nil {
@@ -55,27 +87,80 @@ func (s *offsetsStep) followPositions(
 		for len(before) > 0 && before[0].Topic.Name < commits.Topic {
 			before = before[1:]
 		}
-		position := Position{Topic: topic.key}
+		position := Position{Topic: topic.key, FirstSeenAt: s.now}
 		if len(before) > 0 && before[0].Topic == topic.key {
 			position = before[0]
 		}
 
-		moved := s.followCommits(&position, commits, topic)
-		if assigned != nil {
-			_, isAssigned := slices.BinarySearch(assigned, commits.Topic)
-			position.Unassigned = !isAssigned
-		} else if moved {
-			position.Unassigned = false
+		s.followPosition(&position, commits, topic, facts)
+		if len(position.Commits) > 0 {
+			positions = append(positions, position)
 		}
-
-		if !position.TimeLag.Known {
-			position.Trend = Trend{}
-		}
-		s.measure(&position, topic.logs, topic.timelines)
-		topic.keepMarksFor(&position, s.clock)
-
-		positions = append(positions, position)
-		anyMoved = anyMoved || moved
 	}
-	return positions, anyMoved
+	return positions
+}
+
+// followPosition brings a copy of the last position up to date.
+func (s *offsetsStep) followPosition(
+	position *Position,
+	read cluster.TopicCommits,
+	topic *topicDraft,
+	facts groupFacts,
+) {
+	before := position.Commits
+	position.MayHaveMarkers = s.mayHaveMarkers && read.ShareLags == nil
+	position.ShareLags = slices.Clone(read.ShareLags)
+
+	position.Commits = s.commits[:0]
+	lost := s.followCommits(position, before, read, topic, facts)
+	s.followUse(position, facts)
+	position.Skipped += lost
+	if lost > 0 && position.Use != Idle {
+		position.LostAt = s.now
+	}
+
+	s.gauge.measure(position, topic.Topic)
+	topic.keepMarksFor(position, s.gauge)
+
+	// Most commits stand still, and need no new copy.
+	s.commits = position.Commits
+	position.Commits = before
+	if !slices.Equal(s.commits, before) {
+		position.Commits = slices.Clone(s.commits)
+	}
+}
+
+// withUncommittedTopics adds an empty entry for each topic that the members read and have not committed.
+func withUncommittedTopics(read []cluster.TopicCommits, before []Position, facts groupFacts) []cluster.TopicCommits {
+	if facts.share {
+		return read // The broker sets a share group's start offsets itself.
+	}
+	var missing []cluster.TopicCommits
+	add := func(topic string) {
+		if _, found := slices.BinarySearchFunc(read, topic, compareCommits); !found {
+			missing = append(missing, cluster.TopicCommits{Topic: topic})
+		}
+	}
+
+	for _, assigned := range facts.assignment.Value {
+		add(assigned.Topic)
+	}
+	if !facts.assignment.Known {
+		for i := range before {
+			if before[i].Readers == AssignedMember {
+				add(before[i].Topic.Name)
+			}
+		}
+	}
+	if len(missing) == 0 {
+		return read
+	}
+
+	all := slices.Concat(read, missing)
+	slices.SortFunc(all, func(a, b cluster.TopicCommits) int { return compareCommits(a, b.Topic) })
+	return all
+}
+
+func compareCommits(commits cluster.TopicCommits, topic string) int {
+	return strings.Compare(commits.Topic, topic)
 }

@@ -1,126 +1,184 @@
 package history
 
 import (
-	"math"
+	"cmp"
 	"slices"
 
 	"example.com/kafka-lookout/internal/cluster"
 )
 
-// A look-up by timestamp reads a broker's disk, so each poll has a budget. A round
-// takes only part of it, which lets the first groups finish before others start.
 const (
-	lookupsPerPoll  = 5000
+	// A round is small, which lets the first groups finish before others start.
 	lookupsPerRound = 1500
-	roundsPerPoll   = 12
+	// A look-up that may reach remote storage counts as so many.
+	remoteLookupWeight = 150
 )
 
-// The timestamp that finds a log's first record.
-const earliestTimestamp = 1
+// batchBytes is how much of a log each try fetches. The first holds a dozen markers, the next
+// a producer's default batch, and the last the largest batch that a broker takes by default.
+var batchBytes = []int32{1 << 10, 32 << 10, 1<<20 + 1<<10}
 
-// Ask puts queries to Kafka and returns the answers that it got. It may end the search with more set to false.
-type Ask func([]cluster.TimeQuery) (answers []cluster.TimeAnswer, more bool)
+// Ask puts questions to Kafka and returns the answers that it got. It may end the search with more set to false.
+type Ask func(cluster.Questions) (answers cluster.Lookups, more bool)
 
-// Search finds the age of backlogs that are older than the timelines, and returns
-// what Kafka said as a reading. Kafka cannot be asked for the time of an offset,
-// only for the first offset at or after a time, so the search bisects time.
+// Search asks what the memory needs to know of the logs, in at most so many look-ups,
+// and returns the answers as a reading. Running groups come first.
 //
-// For example, a group stands at offset 600 when the daemon starts. The topic got
-// one record a minute for the last 1,000 minutes, so the truth is 400 minutes:
+// Kafka cannot be asked for the time of an offset, only for the first offset at
+// or after a time. For example, a group stands at offset 600 when the daemon
+// starts. The topic got one record a minute for the last 1,000 minutes, so the
+// truth is 400 minutes:
 //
-//	First record since   Kafka answers   So offset 600 has waited
-//	the beginning        offset 0        0 to 1,000 min
-//	73 min ago           offset 927      73 to 1,000 min
-//	276 min ago          offset 724      276 to 1,000 min
-//	527 min ago          offset 474      276 to 526 min
-//	382 min ago          offset 619      382 to 526 min
-//	448 min ago          offset 552      382 to 448 min
-//	413 min ago          offset 587      382 to 413 min
-//	397 min ago          offset 604      397 to 413 min
+//	asked for      first offset    so the record at 600 is
+//	just now       none            older
+//	2 min ago      998             older
+//	16 min         984             older
+//	128 min        872             older
+//	1,024 min      0               younger
+//	564 min        436             younger
+//	346 min        654             older
+//	455 min        545             younger
+//	400 min        600             that one
 //
-// That is close enough. Each question halves the ratio of the bounds rather than
-// their distance, because the error allowed is a share of the age.
-func Search(memory Memory, settings Settings, ask Ask) *cluster.RecordTimes {
-	s := newSearch(memory.Consumption, settings)
-	var unresolved []*Position
-	for _, group := range memory.Consumption.Groups {
-		for i := range group.Positions {
-			if group.Positions[i].Unresolved {
-				unresolved = append(unresolved, &group.Positions[i])
-			}
-		}
+// It stops once it is close enough. It goes back from now, so it reads little that is
+// older than the backlog. Its answers serve every group that reads the partition.
+func Search(memory Memory, settings Settings, budget int, ask Ask) *cluster.Lookups {
+	s := &search{
+		findings:      newFindings(memory.Consumption, settings),
+		pending:       positionsWithQuestions(memory.Consumption),
+		noTimes:       map[cluster.PartitionKey]bool{},
+		fetchAttempts: map[cluster.PartitionKey]int{},
 	}
-
-	reading := &cluster.RecordTimes{}
-	budget := lookupsPerPoll
-	for range roundsPerPoll {
-		if budget <= 0 || len(unresolved) == 0 {
+	reading := &cluster.Lookups{}
+	for budget > 0 {
+		questions := s.nextRound(min(budget, lookupsPerRound))
+		asked := len(questions.Times) + len(questions.Batches)
+		if asked == 0 {
 			break
 		}
-		queries, served := s.nextQueries(unresolved, min(budget, lookupsPerRound))
-		budget -= len(queries)
+		budget -= asked
 
-		answers, more := ask(queries)
-		for _, answer := range answers {
-			s.learn(answer)
-		}
-		reading.Answers = append(reading.Answers, answers...)
+		answers, more := ask(questions)
+		s.learn(answers)
+		s.noteFailures(questions, answers)
+		reading.Times = append(reading.Times, answers.Times...)
+		reading.Batches = append(reading.Batches, answers.Batches...)
 		if !more {
 			break
-		}
-
-		unfinished := slices.DeleteFunc(slices.Clone(unresolved[:served]), s.isResolved)
-		if len(answers) < len(queries) {
-			// After an error they go to the back, or they would starve the rest.
-			unresolved = slices.Concat(unresolved[served:], unfinished)
-		} else {
-			unresolved = slices.Concat(unfinished, unresolved[served:])
 		}
 	}
 	return reading
 }
 
-func (s *search) isResolved(position *Position) bool {
-	topic := s.topic(position.Topic)
-	oldest := s.oldestArrival(position, topic.Logs, topic.Timelines)
-	return s.isPrecise(oldest.after, oldest.by)
+type search struct {
+	*findings
+	// pending points into the memory, so it is only read.
+	pending []*Position
+	// noTimes holds the partitions that left a look-up by timestamp unanswered.
+	noTimes map[cluster.PartitionKey]bool
+	// fetchAttempts indexes batchBytes. Past its end, a partition is not fetched again.
+	fetchAttempts map[cluster.PartitionKey]int
+	// commits is reused for every position.
+	commits []Commit
 }
 
-// nextQueries returns one round's queries, and how many of the positions they serve.
-func (s *search) nextQueries(positions []*Position, limit int) (queries []cluster.TimeQuery, served int) {
-	// A request may name a partition only once.
-	asked := map[cluster.PartitionKey]bool{}
-	for _, position := range positions {
-		if len(queries) >= limit {
-			break
-		}
-		served++
-
-		topic := s.topic(position.Topic)
-		by := s.oldestArrival(position, topic.Logs, topic.Timelines).by
-		for partition, offset := range position.backlogs(topic.Logs, s.now) {
-			key := cluster.PartitionKey{Topic: position.Topic, Partition: partition}
-			// Only a partition that may hold a much older record can change the result.
-			after := topic.Timelines[partition].arrivalOf(offset).after
-			if s.isPrecise(after, by) || asked[key] || len(queries) >= limit {
-				continue
+func positionsWithQuestions(c Consumption) []*Position {
+	var positions []*Position
+	for _, group := range c.Groups {
+		for i := range group.Positions {
+			if group.Positions[i].HasQuestions {
+				positions = append(positions, &group.Positions[i])
 			}
-			asked[key] = true
-			queries = append(queries, cluster.TimeQuery{PartitionKey: key, From: s.midpoint(after, by), Offset: offset})
 		}
 	}
-	return queries, served
+	slices.SortStableFunc(positions, func(a, b *Position) int { return cmp.Compare(b.Use, a.Use) })
+	return positions
 }
 
-// midpoint is the geometric mean of two ages. Both are first raised by the age
-// below which the error allowed stops shrinking, so that an age of 0 has a ratio.
-func (c clock) midpoint(after, by Time) int64 {
-	if after == Never {
-		return earliestTimestamp
+// round is the questions of one round so far. A request may name a partition only once.
+type round struct {
+	cluster.Questions
+	room    int
+	timed   map[cluster.PartitionKey]bool
+	fetched map[cluster.PartitionKey]bool
+}
+
+// nextRound returns the next questions, and drops the positions that have none left.
+func (s *search) nextRound(limit int) cluster.Questions {
+	r := &round{room: limit, timed: map[cluster.PartitionKey]bool{}, fetched: map[cluster.PartitionKey]bool{}}
+	stillPending := s.pending[:0]
+	for _, position := range s.pending {
+		isOpen := true
+		if r.room > 0 {
+			isOpen = s.addQuestions(r, position)
+		}
+		if isOpen {
+			stillPending = append(stillPending, position)
+		}
 	}
-	floor := float64(c.settings.Precision.Milliseconds()) / relativeError
-	oldest := float64(c.now-after) + floor
-	youngest := float64(c.now-by) + floor
-	age := math.Sqrt(oldest*youngest) - floor
-	return int64(c.now) - int64(age)
+	s.pending = stillPending
+	return r.Questions
+}
+
+// addQuestions reports whether the position has any that may yet be answered.
+func (s *search) addQuestions(r *round, remembered *Position) (isOpen bool) {
+	position := *remembered
+	s.commits = append(s.commits[:0], remembered.Commits...)
+	position.Commits = s.commits
+	s.measure(&position)
+
+	weight := 1
+	if s.gauge.anyBacklogIsRemote() {
+		weight = remoteLookupWeight
+	}
+	for _, query := range s.gauge.questions.Times {
+		if s.noTimes[query.PartitionKey] {
+			continue
+		}
+		isOpen = true
+		if r.room > 0 && !r.timed[query.PartitionKey] {
+			r.timed[query.PartitionKey] = true
+			r.Times = append(r.Times, query)
+			r.room -= weight
+		}
+	}
+
+	for _, query := range s.gauge.questions.Batches {
+		attempt := s.fetchAttempts[query.PartitionKey]
+		if attempt >= len(batchBytes) {
+			continue
+		}
+		isOpen = true
+		if r.room > 0 && !r.fetched[query.PartitionKey] {
+			r.fetched[query.PartitionKey] = true
+			query.Bytes = batchBytes[attempt]
+			r.Batches = append(r.Batches, query)
+			r.room--
+		}
+	}
+	return isOpen
+}
+
+// noteFailures keeps a partition that gives no answer from starving the rest.
+func (s *search) noteFailures(questions cluster.Questions, answers cluster.Lookups) {
+	for _, query := range questions.Times {
+		s.noTimes[query.PartitionKey] = true
+	}
+	for _, answer := range answers.Times {
+		delete(s.noTimes, answer.Query.PartitionKey)
+	}
+
+	for _, query := range questions.Batches {
+		s.fetchAttempts[query.PartitionKey] = len(batchBytes)
+	}
+	for _, answer := range answers.Batches {
+		next := slices.Index(batchBytes, answer.Query.Bytes) + 1
+		switch {
+		case answer.Content != cluster.Unverified:
+			next = 0
+		case answer.Next > answer.Query.Offset:
+			next = min(next, len(batchBytes)-1) // It is getting through a long run.
+		}
+		s.fetchAttempts[answer.Query.PartitionKey] = next
+	}
 }

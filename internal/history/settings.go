@@ -10,15 +10,17 @@ type Settings struct {
 	// Grace is how long a commit or a log is kept while it cannot be read.
 	Grace time.Duration
 
-	// Stall is how long a commit must stand before a backlog to count as stalled.
+	// Stall is how long a record must wait at a commit that does not move to count as a stall.
 	Stall time.Duration
+	// Behind is the time lag from which a group is no longer keeping up.
+	Behind time.Duration
 	// Marker is how long after its records a transaction's marker may arrive.
 	Marker time.Duration
-	// Moving is how long after a commit the consumer is expected to move on.
+	// Moving is how long after a commit the consumer is taken to be running.
 	Moving time.Duration
 	// CatchingUp is how long one gain counts, for a consumer that commits seldom.
 	CatchingUp time.Duration
-	// CommitPeriod is a time in which every working consumer commits.
+	// CommitPeriod is a time in which every working consumer commits. Rates are taken over at most this.
 	CommitPeriod time.Duration
 	// Rebalancing is how long one rebalance counts.
 	Rebalancing time.Duration
@@ -34,7 +36,8 @@ func NewSettings(interval time.Duration) Settings {
 		// What was last read must outlast that, and a few failed polls.
 		Grace: max(time.Minute, 3*interval),
 
-		Stall: 45 * time.Second,
+		Stall:  45 * time.Second,
+		Behind: 45 * time.Second,
 		// The default of transaction.timeout.ms.
 		Marker:       time.Minute,
 		Moving:       10 * time.Minute,
@@ -49,7 +52,7 @@ func NewSettings(interval time.Duration) Settings {
 // Hastened divides the thresholds, for the demo and for tests.
 func (s Settings) Hastened(factor int) Settings {
 	thresholds := []*time.Duration{
-		&s.Stall, &s.Marker, &s.Moving, &s.CatchingUp, &s.CommitPeriod, &s.Rebalancing, &s.Stuck,
+		&s.Stall, &s.Behind, &s.Marker, &s.Moving, &s.CatchingUp, &s.CommitPeriod, &s.Rebalancing, &s.Stuck,
 	}
 	for _, threshold := range thresholds {
 		*threshold /= time.Duration(factor)

@@ -20,18 +20,41 @@ type stream struct {
 	commit     int64
 	// unreadable keeps the log out of the readings.
 	unreadable bool
-	asked      []cluster.TimeAnswer
+	// noRecords holds the offsets of markers and aborted records, which are shown only with mayRead.
+	noRecords map[int64]bool
+	mayRead   bool
+
+	asked   []cluster.TimeAnswer
+	fetches int
 }
 
 func newStream(interval time.Duration) *stream {
-	c := clustertest.New(1, 1, clustertest.Topic("t", clustertest.InSync(1)))
-	return &stream{Watch: modeltest.NewWatch(c, interval)}
+	c := clustertest.New(1, 1,
+		clustertest.Topic(cluster.OffsetsTopic, clustertest.InSync(1)),
+		clustertest.Topic("t", clustertest.InSync(1)),
+	)
+	return &stream{Watch: modeltest.NewWatch(c, interval), noRecords: map[int64]bool{}}
 }
 
 func (s *stream) end() int64 { return int64(len(s.timestamps)) }
 
 func (s *stream) produce(records int, at time.Time) {
 	s.timestamps = append(s.timestamps, slices.Repeat([]int64{at.UnixMilli()}, records)...)
+}
+
+// mark appends offsets that are no records, in a cluster with transactions.
+func (s *stream) mark(offsets int, at time.Time) {
+	s.Cluster.Topics[cluster.TransactionsTopic] = new(
+		clustertest.Topic(cluster.TransactionsTopic, clustertest.InSync(1)),
+	)
+	for range offsets {
+		s.noRecords[s.end()] = true
+		s.produce(1, at)
+	}
+}
+
+func (s *stream) retain(retention time.Duration) {
+	s.Cluster.Configs["t"] = cluster.TopicConfig{MinISR: 1, Deletes: true, Retention: retention}
 }
 
 // read polls at the present time, search included.
@@ -42,24 +65,44 @@ func (s *stream) read() history.Position {
 	if s.unreadable {
 		offsets.Logs = nil
 	}
-	s.Read(s.Cluster.Metadata(), offsets)
-	s.Read(history.Search(s.Memory, s.Settings, s.answer))
+	s.Read(s.Cluster.Metadata(), s.Cluster.TopicConfigs(), offsets)
+	s.Read(history.Search(s.Memory, s.Settings, 5000, s.answer))
 	return s.Memory.Consumption.Groups[0].Positions[0]
 }
 
-func (s *stream) answer(queries []cluster.TimeQuery) ([]cluster.TimeAnswer, bool) {
-	var answers []cluster.TimeAnswer
-	for _, query := range queries {
+func (s *stream) answer(questions cluster.Questions) (cluster.Lookups, bool) {
+	var answers cluster.Lookups
+	for _, query := range questions.Times {
 		answer := cluster.TimeAnswer{Query: query}
 		if i := slices.IndexFunc(s.timestamps[s.start:], func(t int64) bool { return t >= query.From }); i >= 0 {
 			answer.Found = true
 			answer.Offset = s.start + int64(i)
 			answer.Timestamp = s.timestamps[answer.Offset]
 		}
-		answers = append(answers, answer)
+		answers.Times = append(answers.Times, answer)
 	}
-	s.asked = append(s.asked, answers...)
+	s.asked = append(s.asked, answers.Times...)
+
+	if s.mayRead {
+		for _, query := range questions.Batches {
+			answers.Batches = append(answers.Batches, s.fetch(query))
+		}
+	}
 	return answers, true
+}
+
+// fetch fits a dozen offsets into each KiB.
+func (s *stream) fetch(query cluster.BatchQuery) cluster.BatchAnswer {
+	s.fetches++
+	answer := cluster.BatchAnswer{Query: query, Next: query.Offset}
+	limit := min(s.end(), query.Offset+12*int64(query.Bytes>>10))
+	for answer.Next < limit && s.noRecords[answer.Next] {
+		answer.Next++
+	}
+	if answer.Next < limit {
+		answer.Content = cluster.Record
+	}
+	return answer
 }
 
 // idle polls so many times, an interval apart.

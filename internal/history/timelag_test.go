@@ -13,18 +13,17 @@ import (
 	"example.com/kafka-lookout/internal/history"
 )
 
-// Records come in twos or more, as a lone one may be taken for a marker.
 func TestTimeLagIsWithinAnIntervalOrFivePercent(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := newStream(interval)
 		ages := rapid.SliceOfN(rapid.Int64Range(0, 7*86400), 0, 40).Draw(t, "ages of the backlog")
 		slices.Sort(ages)
 		for _, age := range slices.Backward(ages) {
-			s.produce(2*rapid.IntRange(1, 50).Draw(t, "burst"), s.Now.Add(-time.Duration(age)*time.Second))
+			s.produce(rapid.IntRange(1, 100).Draw(t, "burst"), s.Now.Add(-time.Duration(age)*time.Second))
 		}
 
 		for range rapid.IntRange(1, 60).Draw(t, "steps") {
-			s.commit = 2 * rapid.Int64Range(0, s.end()/2).Draw(t, "commit")
+			s.commit = rapid.Int64Range(0, s.end()).Draw(t, "commit")
 			timeLag := s.read().TimeLag
 			truth := 0.0
 			if s.commit < s.end() {
@@ -34,7 +33,7 @@ func TestTimeLagIsWithinAnIntervalOrFivePercent(t *testing.T) {
 			require.InDelta(t, truth, timeLag.Value.Seconds(), max(interval.Seconds(), 0.05*truth))
 
 			writtenAt := s.Now.Add(time.Duration(rapid.IntRange(1, 15).Draw(t, "second")) * time.Second)
-			s.produce(2*rapid.IntRange(0, 20).Draw(t, "records"), writtenAt)
+			s.produce(rapid.IntRange(0, 40).Draw(t, "records"), writtenAt)
 			s.idle(rapid.SampledFrom([]int{1, 1, 1, 50}).Draw(t, "polls"))
 		}
 	})
@@ -62,18 +61,20 @@ func TestTheExampleInSearchsComment(t *testing.T) {
 	timeLag := s.read().TimeLag
 
 	var rounds []string
-	for _, answer := range s.asked[1:] {
+	for _, answer := range s.asked {
 		minutesAgo := s.Now.Sub(time.UnixMilli(answer.Query.From)).Minutes()
 		rounds = append(rounds, fmt.Sprintf("%.0f min: offset %d", minutesAgo, answer.Offset))
 	}
 	assert.Equal(t, []string{
-		"73 min: offset 927",
-		"276 min: offset 724",
-		"527 min: offset 474",
-		"382 min: offset 619",
-		"448 min: offset 552",
-		"413 min: offset 587",
-		"397 min: offset 604",
+		"0 min: offset 0",
+		"2 min: offset 998",
+		"16 min: offset 984",
+		"128 min: offset 872",
+		"1024 min: offset 0",
+		"564 min: offset 436",
+		"346 min: offset 654",
+		"455 min: offset 545",
+		"400 min: offset 600",
 	}, rounds)
 	assert.InDelta(t, 400, timeLag.Value.Minutes(), 0.04*400)
 }

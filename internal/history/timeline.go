@@ -5,20 +5,19 @@ import (
 	"sort"
 )
 
-// Timeline says when a partition's end offset had which value. Its marks rise in offset and in time.
+// Timeline says when we saw a partition's end offset at which value. Its marks rise in offset and in time.
 type Timeline []Mark
 
-// Mark says that the end offset was at least Offset from one time, and at most Offset until another.
+// Mark says that the end offset was Offset from one poll until another.
 type Mark struct {
 	Offset int64
 	From   Time
-	// Until is Never if no such time is known.
-	Until Time
+	Until  Time
 }
 
-// arrival bounds the time at which a record arrived.
-type arrival struct {
-	// after is Never if the record may be older than all that we know.
+// bounds says between which times something happened.
+type bounds struct {
+	// after is Never if it may be older than all that we know.
 	after    Time
 	by       Time
 	estimate Time
@@ -29,63 +28,36 @@ func (t Timeline) above(offset int64) int {
 	return sort.Search(len(t), func(i int) bool { return t[i].Offset > offset })
 }
 
-// end returns the last end offset. The timeline must not be empty.
-func (t Timeline) end() int64 { return t[len(t)-1].Offset }
+// last returns the mark of the present end offset. The timeline must not be empty.
+func (t Timeline) last() Mark { return t[len(t)-1] }
 
-// arrivalOf bounds the record at an offset below the end, by the marks on either side of it.
-func (t Timeline) arrivalOf(offset int64) arrival {
+// arrivalOf bounds the arrival of an offset below the end, by the marks on either side of it.
+func (t Timeline) arrivalOf(offset int64) bounds {
 	i := t.above(offset)
 	high := t[i]
-	if i == 0 || t[i-1].Until == Never {
-		return arrival{after: Never, by: high.From, estimate: high.From}
+	if i == 0 {
+		return bounds{after: Never, by: high.From, estimate: high.From}
 	}
-
 	low := t[i-1]
-	share := float64(offset-low.Offset) / float64(high.Offset-low.Offset)
-	return arrival{
-		after:    low.Until,
-		by:       high.From,
-		estimate: low.Until + Time(share*float64(high.From-low.Until)),
-	}
+	estimate := interpolate(offset, low.Offset, high.Offset, low.Until, high.From)
+	return bounds{after: low.Until, by: high.From, estimate: estimate}
+}
+
+// interpolate assumes that the offsets between two were written at an even pace.
+func interpolate(offset, low, high int64, lowTime, highTime Time) Time {
+	share := float64(offset-low) / float64(high-low)
+	return lowTime + Time(share*float64(highTime-lowTime))
 }
 
 // extended returns a copy that ends with the present end offset.
 func (t Timeline) extended(end int64, now Time) Timeline {
-	if len(t) > 0 && t.end() > end {
+	if len(t) > 0 && t.last().Offset > end {
 		t = nil // The log was truncated, or the topic is a new one.
 	}
-	if len(t) > 0 && t.end() == end {
+	if len(t) > 0 && t.last().Offset == end {
 		t = slices.Clone(t)
 		t[len(t)-1].Until = now
 		return t
 	}
 	return slices.Concat(t, Timeline{{Offset: end, From: now, Until: now}})
-}
-
-// narrowed returns a copy which says that the record at an offset arrived within a period.
-// Producers choose their own timestamps, so a period that contradicts the marks is cut to fit them.
-func (t Timeline) narrowed(offset int64, after, by Time) Timeline {
-	known := t.arrivalOf(offset)
-	after = min(max(after, known.after), known.by)
-	by = max(min(by, known.by), known.after)
-
-	t = slices.Clone(t)
-	i := t.above(offset)
-	if t[i].Offset > offset+1 {
-		t = slices.Insert(t, i, Mark{Offset: offset + 1, From: by})
-	}
-	if i == 0 || t[i-1].Offset < offset {
-		t = slices.Insert(t, i, Mark{Offset: offset, From: by})
-	}
-
-	for i := range t {
-		mark := &t[i]
-		if mark.Offset <= offset+1 {
-			mark.From = min(mark.From, by)
-		}
-		if mark.Offset >= offset {
-			mark.Until = max(mark.Until, after)
-		}
-	}
-	return t
 }

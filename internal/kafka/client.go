@@ -7,7 +7,9 @@
 package kafka
 
 import (
+	"context"
 	"maps"
+	"net"
 	"sync"
 
 	"github.com/IBM/sarama"
@@ -27,6 +29,9 @@ var configureSarama = sync.OnceFunc(func() {
 
 // Client is what all connections to one cluster share.
 type Client struct {
+	// Dial opens a socket. Tests replace it, before any request, to stay in memory.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+
 	security security.Settings
 
 	mu sync.Mutex
@@ -40,6 +45,7 @@ type Client struct {
 func NewClient(settings security.Settings) *Client {
 	configureSarama()
 	return &Client{
+		Dial:         new(net.Dialer).DialContext,
 		security:     settings,
 		requests:     map[string]uint64{},
 		certificates: map[string]cluster.Validity{},

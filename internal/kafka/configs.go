@@ -23,13 +23,14 @@ const (
 	cleanupSetting         = "cleanup.policy"
 	retentionSetting       = "retention.ms"
 	retentionBytesSetting  = "retention.bytes"
+	tieredSetting          = "remote.storage.enable"
 
 	// Some write "for ever" as the largest number, which no Duration holds.
 	longestRetention = 100 * 365 * 24 * time.Hour
 )
 
 var topicSettings = []string{
-	minISRSetting, uncleanElectionSetting, cleanupSetting, retentionSetting, retentionBytesSetting,
+	minISRSetting, uncleanElectionSetting, cleanupSetting, retentionSetting, retentionBytesSetting, tieredSetting,
 }
 
 // ConfigQuery asks for one topic's settings.
@@ -90,6 +91,8 @@ func toTopicConfig(resource *sarama.ResourceResponse) (cluster.TopicConfig, erro
 			config.UncleanElection, _ = strconv.ParseBool(entry.Value)
 		case cleanupSetting:
 			config.Deletes = strings.Contains(entry.Value, "delete")
+		case tieredSetting:
+			config.Tiered, _ = strconv.ParseBool(entry.Value)
 		case retentionSetting:
 			millis, _ := strconv.ParseInt(entry.Value, 10, 64)
 			if millis > 0 && millis < longestRetention.Milliseconds() {

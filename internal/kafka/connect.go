@@ -71,8 +71,7 @@ func (e existingSocket) Dial(string, string) (net.Conn, error) {
 
 // dial does TLS itself, so that requests which sarama lacks can share the socket.
 func (c *Client) dial(ctx context.Context, address string) (net.Conn, error) {
-	var dialer net.Dialer
-	socket, err := dialer.DialContext(ctx, "tcp", address)
+	socket, err := c.Dial(ctx, "tcp", address)
 	if err != nil {
 		return nil, &ConnectError{Step: StepDial, Err: cmp.Or(context.Cause(ctx), err)}
 	}

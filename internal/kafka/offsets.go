@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/IBM/sarama"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"example.com/kafka-lookout/internal/cluster"
 )
@@ -15,6 +16,10 @@ const (
 	listOffsetsVersion         = 6
 	// With this replica ID, any replica gives its own log end.
 	debuggingReplica = -2
+
+	// sarama does not know this version, whose layout is the same. It asks for the local log start with this timestamp.
+	firstListOffsetsVersionWithTiers = 8
+	earliestLocalTimestamp           = -4
 )
 
 // LogQuery asks about one partition.
@@ -27,7 +32,7 @@ type LogQuery struct {
 
 // offsetQuestion is one kind of ListOffsets request.
 type offsetQuestion struct {
-	// which is sarama.OffsetOldest or sarama.OffsetNewest.
+	// which is sarama.OffsetOldest, sarama.OffsetNewest or earliestLocalTimestamp.
 	which     int64
 	isolation sarama.IsolationLevel
 	ofReplica bool
@@ -50,6 +55,19 @@ func (p *Pool) StableOffsets(ctx context.Context, address string, queries []LogQ
 // ReplicaEnds fills in End with the log end of this broker's replica, leader or not.
 func (p *Pool) ReplicaEnds(ctx context.Context, address string, queries []LogQuery) {
 	p.listOffsets(ctx, address, queries, offsetQuestion{which: sarama.OffsetNewest, ofReplica: true})
+}
+
+// LocalStarts fills in Start with the first offset on the broker's own disk. Without tiering it leaves it at 0.
+func (p *Pool) LocalStarts(ctx context.Context, address string, queries []LogQuery) {
+	if len(queries) == 0 {
+		return
+	}
+	// A request that sarama has to lower would be misread, rather than refused.
+	version, err := p.maxVersion(ctx, address, kmsg.ListOffsets)
+	if err == nil && version < firstListOffsetsVersionWithTiers {
+		return
+	}
+	p.listOffsets(ctx, address, queries, offsetQuestion{which: earliestLocalTimestamp})
 }
 
 func (p *Pool) listOffsets(ctx context.Context, address string, queries []LogQuery, questions ...offsetQuestion) {
@@ -75,6 +93,9 @@ func (p *Pool) listOffsets(ctx context.Context, address string, queries []LogQue
 
 func (q offsetQuestion) request(queries []LogQuery) *sarama.OffsetRequest {
 	request := &sarama.OffsetRequest{Version: listOffsetsVersion, IsolationLevel: q.isolation}
+	if q.which == earliestLocalTimestamp {
+		request.Version = firstListOffsetsVersionWithTiers
+	}
 	if q.ofReplica {
 		request.SetReplicaID(debuggingReplica)
 	}
@@ -95,7 +116,7 @@ func (q offsetQuestion) store(query *LogQuery, block *sarama.OffsetResponseBlock
 		return sarama.ErrLeaderNotAvailable // It is more than the end that is withheld.
 	case err != nil:
 		return err
-	case q.which == sarama.OffsetOldest:
+	case q.which != sarama.OffsetNewest:
 		query.Start = block.Offset
 	default:
 		query.End = block.Offset

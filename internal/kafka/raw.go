@@ -15,7 +15,7 @@ const rawCorrelationID = -1
 
 var errMalformedFrame = errors.New("malformed reply")
 
-// exchangeRaw sends a request that sarama lacks, at most at the request's version.
+// exchangeRaw sends a request that sarama lacks or would decode too far, at most at the request's version.
 // It relies on sarama reading the socket only while it awaits a reply of its own.
 func exchangeRaw[Reply kmsg.Response](c *conn, request kmsg.Request) (Reply, error) {
 	var none Reply
@@ -36,7 +36,7 @@ func exchangeRaw[Reply kmsg.Response](c *conn, request kmsg.Request) (Reply, err
 	if err := c.writeRaw(request); err != nil {
 		return none, err
 	}
-	body, err := c.readRaw()
+	body, err := c.readRaw(request.IsFlexible())
 	if err != nil {
 		return none, err
 	}
@@ -55,31 +55,36 @@ func (c *conn) writeRaw(request kmsg.Request) error {
 	return err
 }
 
-// flexibleHeader starts a reply in a flexible version, which is all that exchangeRaw is used for.
-type flexibleHeader struct {
+// replyHeader starts every reply.
+type replyHeader struct {
 	// Size counts the bytes after it.
 	Size          int32
 	CorrelationID int32
-	// TaggedFields is a count. Kafka defines none for the header.
-	TaggedFields uint8
 }
 
 // readRaw returns the body of the next reply.
-func (c *conn) readRaw() ([]byte, error) {
-	const headerBytesAfterSize = 5
+func (c *conn) readRaw(flexible bool) ([]byte, error) {
+	const correlationIDBytes = 4
 
-	var header flexibleHeader
+	var header replyHeader
 	if err := binary.Read(c.socket, binary.BigEndian, &header); err != nil {
 		return nil, err
 	}
-	if header.CorrelationID != rawCorrelationID || header.TaggedFields != 0 {
+	if header.CorrelationID != rawCorrelationID {
 		return nil, errMalformedFrame
 	}
-	if header.Size < headerBytesAfterSize || header.Size > sarama.MaxResponseSize {
+	if header.Size < correlationIDBytes || header.Size > sarama.MaxResponseSize {
 		return nil, errMalformedFrame
 	}
 
 	// The buffer grows as bytes arrive, so a false size allocates nothing.
-	bodySize := int64(header.Size - headerBytesAfterSize)
-	return io.ReadAll(io.LimitReader(c.socket, bodySize))
+	body, err := io.ReadAll(io.LimitReader(c.socket, int64(header.Size-correlationIDBytes)))
+	if err != nil || !flexible {
+		return body, err
+	}
+	// A flexible header ends with a count of tagged fields, of which Kafka defines none.
+	if len(body) == 0 || body[0] != 0 {
+		return nil, errMalformedFrame
+	}
+	return body[1:], nil
 }

@@ -2,6 +2,7 @@ package model
 
 import (
 	"iter"
+	"slices"
 
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/history"
@@ -24,8 +25,14 @@ type Group struct {
 	CoordinatorAvailable maybe.Of[bool]
 	// Rebalancing is set if it has lately rebalanced, or its members have changed.
 	Rebalancing bool
+	// NeverCommitted is set if its members are assigned partitions, and it has no commit at all.
+	NeverCommitted bool
+	// ThrowAway is set if a tool made its name up for one run, and Discarded once that run is over.
+	ThrowAway bool
+	Discarded bool
 
 	remembered *history.Group
+	at         *moment
 }
 
 // Members returns the group's members.
@@ -84,8 +91,9 @@ func (g *Group) committedPartitions(yield func(cluster.TopicPartition) bool) {
 
 // moment is the time of the last reading of the offsets, with the thresholds to judge it by.
 type moment struct {
-	now      history.Time
-	settings history.Settings
+	now         history.Time
+	settings    history.Settings
+	consumption history.Consumption
 }
 
 func (inv *Inventory) addGroups(snapshot Snapshot) {
@@ -94,7 +102,7 @@ func (inv *Inventory) addGroups(snapshot Snapshot) {
 		return
 	}
 	consumption := snapshot.Memory.Consumption
-	at := moment{now: consumption.ReadAt, settings: snapshot.Settings}
+	at := &moment{now: consumption.ReadAt, settings: snapshot.Settings, consumption: consumption}
 	offsetsTopic := inv.Topic(cluster.OffsetsTopic)
 
 	inv.AllGroupsRead = reading.AllRead
@@ -105,26 +113,25 @@ func (inv *Inventory) addGroups(snapshot Snapshot) {
 	listed := reading.Listed
 	inv.Groups = make([]Group, len(consumption.Groups))
 	for i := range inv.Groups {
-		var listing maybe.Of[*cluster.Group]
-		if len(listed) > 0 && listed[0].Name == consumption.Groups[i].Name {
-			listing = maybe.Known(&listed[0])
+		group := &inv.Groups[i]
+		*group = Group{Name: consumption.Groups[i].Name, remembered: &consumption.Groups[i], at: at}
+		if len(listed) > 0 && listed[0].Name == group.Name {
+			group.Listing = maybe.Known(&listed[0])
 			listed = listed[1:]
 		}
-		inv.Groups[i] = inv.newGroup(&consumption.Groups[i], listing, offsetsTopic, at)
+		inv.addFacts(group, offsetsTopic)
 	}
 }
 
-func (inv *Inventory) newGroup(
-	remembered *history.Group, listing maybe.Of[*cluster.Group], offsetsTopic *Topic, at moment,
-) Group {
-	group := Group{
-		Name:        remembered.Name,
-		Label:       text.Label(remembered.Name),
-		Listing:     listing,
-		Rebalancing: at.now.Sub(remembered.RebalancedAt) < at.settings.Rebalancing,
-		remembered:  remembered,
-	}
+func (inv *Inventory) addFacts(group *Group, offsetsTopic *Topic) {
+	remembered := group.remembered
+	group.Label = text.Label(group.Name)
+	group.Rebalancing = group.at.now.Sub(remembered.RebalancedAt) < group.at.settings.Rebalancing
 	group.IdleSince = maybe.If(maybe.Is(group.MemberCount(), 0), remembered.ActiveAt)
+	group.NeverCommitted = neverCommitted(remembered)
+	group.ThrowAway = remembered.ThrowAway
+	hasReaders := func(p history.Position) bool { return p.Readers != history.NoMember }
+	group.Discarded = group.ThrowAway && !slices.ContainsFunc(remembered.Positions, hasReaders)
 
 	commitsHold := remembered.Current
 	if offsetsTopic != nil {
@@ -134,7 +141,7 @@ func (inv *Inventory) newGroup(
 		commitsHold = commitsHold || home.Offline() && remembered.ValidAt != history.Never
 	}
 	if commitsHold {
-		group.Positions = maybe.Known(inv.newPositions(remembered.Positions, at))
+		group.Positions = maybe.Known(inv.newPositions(group))
 	}
 
 	for i := range remembered.Positions {
@@ -142,15 +149,13 @@ func (inv *Inventory) newGroup(
 			inv.UnresolvedPositions++
 		}
 	}
-	return group
 }
 
 // coordinatorAvailable goes by the ISR, because under min ISR a coordinator still answers reads.
 func (inv *Inventory) coordinatorAvailable(
 	home *cluster.Partition, config maybe.Of[cluster.TopicConfig], answered bool,
 ) maybe.Of[bool] {
-	underMinISR := config.Known && len(home.ISR) < inv.Topology.MinISR(home, config.Value)
-	if home.Offline() || underMinISR {
+	if inv.Topology.RefusesWrites(home, config) {
 		return maybe.Known(false)
 	}
 	enoughForAnySetting := inv.Topology.CapsMinISR && home.FullISR()

@@ -85,11 +85,11 @@ func TestOneGainCountsFor2MinutesAtAnyInterval(t *testing.T) {
 			w.Cluster.Commit("g", "t", 0, end/10)
 			w.Pass(2 * time.Minute)
 		}
-		assert.False(t, position(w).CatchingUp)
+		assert.False(t, position(w).CatchingUp())
 
 		w.Cluster.Commit("g", "t", 0, 95)
 		w.Poll()
-		assertTook(t, 2*time.Minute, timeUntil(t, w, func() bool { return !position(w).CatchingUp }), interval)
+		assertTook(t, 2*time.Minute, timeUntil(t, w, func() bool { return !position(w).CatchingUp() }), interval)
 	}
 }
 

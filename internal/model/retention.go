@@ -3,32 +3,39 @@ package model
 import (
 	"time"
 
+	"example.com/kafka-lookout/internal/history"
 	"example.com/kafka-lookout/internal/maybe"
 )
 
-// RetentionMargin is how long until retention.ms may delete the oldest unread
-// record. It is unknown where there is no such record, or no such limit.
+// RetentionMargin is how long until retention.ms may delete the oldest unread record,
+// by that record's own timestamp. It is unknown while the group keeps up.
 func (p *Position) RetentionMargin() maybe.Of[time.Duration] {
-	retention := p.Topic.Config.Value.Retention
-	timeLag := p.TimeLag().Or(0)
-	return maybe.If(retention > 0 && timeLag > 0, max(0, retention-timeLag))
+	if !p.TimeLag().Known || p.Topic.Config.Value.Retention <= 0 {
+		return maybe.Of[time.Duration]{}
+	}
+	return p.remembered.RetentionMargin
 }
 
 // RetentionUsed says how near the oldest unread record is to deletion, by age or
 // by size: at 1 it may go. It is unknown for a topic that deletes nothing.
 func (p *Position) RetentionUsed() maybe.Of[float64] {
+	if p.group.NeverCommitted {
+		return maybe.Of[float64]{}
+	}
 	byAge := p.retentionUsedByAge()
 	bySize := p.retentionUsedBySize()
 	return maybe.If(byAge.Known || bySize.Known, max(byAge.Value, bySize.Value))
 }
 
+// retentionUsedByAge sets the time that the record has waited against the time that
+// it has left. So a prompt reader of old records is safe, and a stuck one is not.
 func (p *Position) retentionUsedByAge() maybe.Of[float64] {
-	retention := p.Topic.Config.Value.Retention
-	timeLag := p.remembered.TimeLag
-	if retention <= 0 || !timeLag.Known {
+	waited := p.MinTimeLag()
+	left := p.remembered.RetentionMargin
+	if !left.Known || waited <= 0 || p.Topic.Config.Value.Retention <= 0 {
 		return maybe.Of[float64]{}
 	}
-	return maybe.Known(timeLag.Value.Seconds() / retention.Seconds())
+	return maybe.Known(waited.Seconds() / (waited + left.Value).Seconds())
 }
 
 func (p *Position) retentionUsedBySize() maybe.Of[float64] {
@@ -37,16 +44,31 @@ func (p *Position) retentionUsedBySize() maybe.Of[float64] {
 	if limit <= 0 {
 		return used
 	}
-	for _, commit := range p.Commits() {
+	for i, commit := range p.Commits() {
 		log := p.Topic.Logs.Of(commit.Partition)
 		size := p.Topic.partitionBytes(commit.Partition)
-		if !log.Known || !size.Known {
+		backlog, exists := p.remembered.Backlog(i, log)
+		if !exists || !backlog.Sure.Known || !size.Known {
 			continue
 		}
-		unread := max(0, log.Value.End-commit.Next(log.Value))
-		length := max(1, log.Value.End-log.Value.Start)
-		unreadBytes := float64(unread) / float64(length) * float64(size.Value)
+		// The limit covers both tiers, and the size only the local one.
+		bytesPerOffset := float64(size.Value) / float64(max(1, p.Topic.Logs.LocalOffsets(commit.Partition)))
+		unreadBytes := float64(log.Value.End-backlog.First) * bytesPerOffset
 		used = maybe.Known(max(used.Value, unreadBytes/float64(limit)))
 	}
 	return used
+}
+
+// Skipped counts the offsets that were deleted before the group committed them.
+// It is unknown for a compacted topic, whose log start moves without any loss.
+func (p *Position) Skipped() maybe.Of[int64] {
+	return maybe.If(p.Topic.Config.Value.Deletes, p.remembered.Skipped)
+}
+
+// LostAt is when a running or stopped group last lost records that way, or history.Never.
+func (p *Position) LostAt() history.Time {
+	if !p.Skipped().Known || p.Use == history.Idle || p.group.NeverCommitted {
+		return history.Never
+	}
+	return p.remembered.LostAt
 }

@@ -14,9 +14,10 @@ import (
 type Topic struct {
 	*cluster.Topic
 	// Label is the name as valid UTF-8.
-	Label  string
-	Config maybe.Of[cluster.TopicConfig]
-	Logs   history.Logs
+	Label   string
+	Config  maybe.Of[cluster.TopicConfig]
+	Logs    history.Logs
+	Traffic Traffic
 
 	// ReplicationFactor and MinISR are the smallest among the partitions.
 	ReplicationFactor int
@@ -82,6 +83,7 @@ func (inv *Inventory) addTopics(snapshot Snapshot) {
 		if readings.LogDirs != nil {
 			topic.size = readings.LogDirs.Topics[read.Name]
 		}
+		topic.Traffic = newTraffic(topic, consumption)
 		topic.countReplication()
 		topic.countMinISR(inv.Topology)
 	}

@@ -46,7 +46,8 @@ var errHang = errors.New("hang")
 type fakeKafka struct {
 	cluster *clustertest.Cluster
 	// faults holds the error of a request, such as "Ping kafka-1:9092".
-	faults map[string]error
+	faults   map[string]error
+	readable map[string]bool
 
 	mu       sync.Mutex
 	requests []string
@@ -148,6 +149,32 @@ func (k *fakeKafka) LogRanges(ctx context.Context, address string, queries []kaf
 	k.answerLogs(ctx, "LogRanges", address, queries)
 }
 
+// LocalStarts says that the last two offsets are local.
+func (k *fakeKafka) LocalStarts(ctx context.Context, address string, queries []kafka.LogQuery) {
+	k.answerLogs(ctx, "LocalStarts", address, queries)
+	for i := range queries {
+		queries[i].Start = queries[i].End - 2
+	}
+}
+
+func (k *fakeKafka) ReadableTopics(ctx context.Context, address string, _ []string) (map[string]bool, error) {
+	return k.readable, k.send(ctx, "ReadableTopics", address)
+}
+
+// Batches finds a record at once.
+func (k *fakeKafka) Batches(
+	ctx context.Context, address string, queries []cluster.BatchQuery,
+) ([]cluster.BatchAnswer, error) {
+	if len(queries) == 0 {
+		return nil, nil
+	}
+	var answers []cluster.BatchAnswer
+	for _, query := range queries {
+		answers = append(answers, cluster.BatchAnswer{Query: query, Next: query.Offset, Content: cluster.Record})
+	}
+	return answers, k.send(ctx, "Batches", address)
+}
+
 func (k *fakeKafka) StableOffsets(ctx context.Context, address string, queries []kafka.LogQuery) {
 	k.answerLogs(ctx, "StableOffsets", address, queries)
 }
@@ -156,7 +183,7 @@ func (k *fakeKafka) ReplicaEnds(ctx context.Context, address string, queries []k
 	k.answerLogs(ctx, "ReplicaEnds", address, queries)
 }
 
-// RecordTimes finds no record, as if they had no timestamps.
+// RecordTimes says that every record is older than asked for, but for the first.
 func (k *fakeKafka) RecordTimes(
 	ctx context.Context, address string, queries []cluster.TimeQuery,
 ) ([]cluster.TimeAnswer, error) {
@@ -168,7 +195,7 @@ func (k *fakeKafka) RecordTimes(
 	}
 	answers := make([]cluster.TimeAnswer, len(queries))
 	for i, query := range queries {
-		answers[i].Query = query
+		answers[i] = cluster.TimeAnswer{Query: query, Found: query.From == 1, Timestamp: 1000}
 	}
 	return answers, nil
 }

@@ -1,6 +1,7 @@
 package poll
 
 import (
+	"cmp"
 	"context"
 
 	"example.com/kafka-lookout/internal/cluster"
@@ -24,7 +25,30 @@ func (s *offsetSource) readLogs(ctx context.Context, known state) (logAnswers, e
 	if anyLeaderMoved(queries) {
 		queries = s.askLeaders(ctx, s.refresh(ctx), known.memory, answers)
 	}
-	return answers, queries.failure(kafka.TopicGone)
+	return answers, cmp.Or(queries.failure(kafka.TopicGone), s.readLocalStarts(ctx, known, answers))
+}
+
+// readLocalStarts asks only about tiered topics.
+func (s *offsetSource) readLocalStarts(ctx context.Context, known state, answers logAnswers) error {
+	topology := known.Topology
+	queries := logQueries{}
+	for _, topic := range topology.Topics {
+		if !known.Configs.Topic(topic.Name).Value.Tiered {
+			continue
+		}
+		for i, partition := range topic.Partitions {
+			if !partition.Offline() {
+				queries.add(partition.Leader, topic.Name, i)
+			}
+		}
+	}
+	queries.send(ctx, s.brokers, topology, s.kafka.LocalStarts)
+
+	for query := range queries.all() {
+		key := keyOf(topology, query)
+		answers[key.Topic][key.Partition].LocalStart = maybe.If(query.Err == nil, query.Start)
+	}
+	return queries.failure(kafka.LeaderMoved)
 }
 
 // askLeaders fills in the answers that are still missing, and returns the queries that it sent.

@@ -22,6 +22,8 @@ var topicKey = cluster.TopicKey{Name: "t"}
 func newOffsetSource(k *fakeKafka) *offsetSource {
 	return &offsetSource{
 		kafka:    k,
+		searcher: k,
+		search:   DaemonSearch,
 		brokers:  newLiveness(),
 		settings: history.NewSettings(15 * time.Second),
 		refresh:  func(context.Context) *cluster.Topology { return k.cluster.Metadata().Topology },
@@ -121,15 +123,52 @@ func TestAWithheldEndIsAFailureOnlyIfNoneIsRemembered(t *testing.T) {
 	assert.Equal(t, cluster.LogAnswer{}, offsets.Logs[topicKey][0])
 }
 
+func TestOnlyATieredTopicIsAskedForItsLocalStart(t *testing.T) {
+	k := newFakeKafka(oneGroup())
+	k.cluster.Configs["t"] = cluster.TopicConfig{Tiered: true}
+	offsets, err := readOffsets(t, k, stateOf(k.cluster))
+	require.NoError(t, err)
+	assert.Equal(t, maybe.Known[int64](8), offsets.Logs[topicKey][0].LocalStart)
+	assert.NotContains(t, k.requests, "LocalStarts kafka-1:9092")
+}
+
 func TestAnOldBacklogIsLookedUpAtItsLeader(t *testing.T) {
 	k := newFakeKafka(oneGroup())
 	known := stateOf(k.cluster)
 	reading, err := newOffsetSource(k).followUp(pollContext(t), known)
 	require.NoError(t, err)
-	assert.Len(t, reading.(*cluster.RecordTimes).Answers, 1)
-	assert.Equal(t, []string{"RecordTimes kafka-2:9092"}, k.requests)
+	assert.NotEmpty(t, reading.(*cluster.Lookups).Times)
+	assert.Equal(t, []string{"RecordTimes kafka-2:9092"}, slices.Compact(k.requests))
 
+	k.requests = nil
 	k.fail("RecordTimes", 2, errBroken)
 	_, err = newOffsetSource(k).followUp(pollContext(t), known)
 	assert.ErrorIs(t, err, errBroken)
+	assert.Len(t, k.requests, 1, "a broker that fails is not asked again in that poll")
+}
+
+func TestBatchesAreFetchedOnlyWhereWeMayAndTheUserLetsUs(t *testing.T) {
+	cases := map[string]struct {
+		mayRead bool
+		search  Search
+		fetches bool
+	}{
+		"with Read":    {mayRead: true, search: DaemonSearch, fetches: true},
+		"without Read": {search: DaemonSearch},
+		"turned off":   {mayRead: true, search: Search{Lookups: 100, Time: time.Second}},
+		"in the gate":  {mayRead: true},
+	}
+	for name, c := range cases {
+		k := newFakeKafka(oneGroup())
+		transactions := clustertest.Topic(cluster.TransactionsTopic, clustertest.InSync(1))
+		k.cluster.Topics[cluster.TransactionsTopic] = &transactions
+		k.readable = map[string]bool{"t": c.mayRead}
+		s := newOffsetSource(k)
+		s.search = c.search
+
+		_, err := s.followUp(pollContext(t), stateOf(k.cluster))
+		require.NoError(t, err, name)
+		assert.Equal(t, c.fetches, slices.Contains(k.requests, "Batches kafka-2:9092"), name)
+		assert.Equal(t, c.search.Lookups > 0, len(k.requests) > 0, name)
+	}
 }

@@ -22,8 +22,9 @@ type Options struct {
 	MetadataInterval time.Duration
 	OffsetsInterval  time.Duration
 	ConfigInterval   time.Duration
-	// Haste, if above 1, divides the memory's thresholds.
-	Haste int
+	// Settings holds the memory's thresholds.
+	Settings history.Settings
+	Search   Search
 	// Explain adds advice to the error of a poll.
 	Explain func(error) error
 	Logger  *slog.Logger
@@ -32,7 +33,6 @@ type Options struct {
 // Poller watches one cluster.
 type Poller struct {
 	options  Options
-	settings history.Settings
 	client   *kafka.Client
 	pools    []*kafka.Pool
 	liveness *liveness
@@ -71,7 +71,6 @@ func New(client *kafka.Client, options Options) *Poller {
 func newPoller(client *kafka.Client, options Options) *Poller {
 	return &Poller{
 		options:  options,
-		settings: history.NewSettings(options.OffsetsInterval).Hastened(max(options.Haste, 1)),
 		client:   client,
 		liveness: newLiveness(),
 		polled:   wait.NewSignal(),
@@ -102,21 +101,56 @@ func (p *Poller) Run(ctx context.Context) {
 	wg.Go(func() {
 		// Start half an interval late, so that this poll does not overlap the others.
 		if wait.For(ctx, p.metadata.schedule.interval/2) {
+			p.metadata.wakeUp.Raise()
 			p.repeat(ctx, p.metadata)
 		}
 	})
-	for _, t := range p.tasks[1:] {
-		wg.Go(func() { p.repeat(ctx, t) })
+	wg.Go(func() {
+		p.pollInOrder(ctx, p.tasks[1:], func(t *task) {
+			wg.Go(func() { p.repeat(ctx, t) })
+		})
+	})
+	wg.Wait()
+}
+
+// pollInOrder polls each task once, side by side but after the one that it builds on, and then calls done.
+func (p *Poller) pollInOrder(ctx context.Context, tasks []*task, done func(*task)) {
+	ended := map[string]chan struct{}{}
+	for _, t := range tasks {
+		ended[t.schedule.name] = make(chan struct{})
+	}
+
+	var wg sync.WaitGroup
+	for _, t := range tasks {
+		wg.Go(func() {
+			if before := ended[t.schedule.after]; before != nil {
+				awaitEnd(before, t.schedule.waitLimit)
+			}
+			t.wakeUp.Clear() // This poll will see whatever woke it.
+			p.poll(ctx, t)
+			close(ended[t.schedule.name])
+			done(t)
+		})
 	}
 	wg.Wait()
 }
 
-// repeat polls now, and then at every interval and whenever the task is woken.
+func awaitEnd(ended <-chan struct{}, limit time.Duration) {
+	var timeout <-chan time.Time
+	if limit > 0 {
+		timeout = time.After(limit)
+	}
+	select {
+	case <-ended:
+	case <-timeout:
+	}
+}
+
+// repeat polls at every interval and whenever the task is woken.
 func (p *Poller) repeat(ctx context.Context, t *task) {
 	ticker := time.NewTicker(t.schedule.interval)
 	defer ticker.Stop()
 
-	t.wakeUp.Raise()
 	for {
 		select {
 		case <-ctx.Done():
@@ -136,14 +170,12 @@ func (p *Poller) Once(ctx context.Context, names ...string) model.Snapshot {
 	p.poll(ctx, p.metadata)
 
 	tasks := []*task{p.metadata}
-	var wg sync.WaitGroup
 	for _, t := range p.tasks[1:] {
 		if len(names) == 0 || slices.Contains(names, t.schedule.name) {
 			tasks = append(tasks, t)
-			wg.Go(func() { p.poll(ctx, t) })
 		}
 	}
-	wg.Wait()
+	p.pollInOrder(ctx, tasks[1:], func(*task) {})
 	return p.snapshot(tasks, func(t *task) bool { return !t.readAt.Before(start) })
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/clustertest"
+	"example.com/kafka-lookout/internal/history"
 	"example.com/kafka-lookout/internal/kafka"
 	"example.com/kafka-lookout/internal/model"
 	"example.com/kafka-lookout/internal/security"
@@ -28,6 +29,7 @@ var testOptions = Options{
 	MetadataInterval: 5 * time.Second,
 	OffsetsInterval:  15 * time.Second,
 	ConfigInterval:   time.Minute,
+	Settings:         history.NewSettings(15 * time.Second),
 	Explain:          func(err error) error { return err },
 	Logger:           slog.New(slog.DiscardHandler),
 }
@@ -244,9 +246,9 @@ func (s searching) followUp(ctx context.Context, known state) (cluster.Reading, 
 	time.Sleep(10 * time.Second)
 	anHourAgo := time.Now().Add(-time.Hour).UnixMilli()
 	position := known.memory.Consumption.Groups[0].Positions[0]
-	query := cluster.TimeQuery{PartitionKey: cluster.PartitionKey{Topic: position.Topic}, From: 1, Offset: 4}
+	query := cluster.TimeQuery{PartitionKey: cluster.PartitionKey{Topic: position.Topic}, From: anHourAgo}
 	answer := cluster.TimeAnswer{Query: query, Found: true, Offset: 4, Timestamp: anHourAgo}
-	return &cluster.RecordTimes{Answers: []cluster.TimeAnswer{answer}}, ctx.Err()
+	return &cluster.Lookups{Times: []cluster.TimeAnswer{answer}}, ctx.Err()
 }
 
 func TestAFollowUpIsPublishedWithItsReadingAndLosesNoNews(t *testing.T) {

@@ -74,7 +74,7 @@ func (p *Poller) readAndPublish(ctx context.Context, t *task) error {
 func (p *Poller) advance(before *state, at time.Time, readings ...cluster.Reading) *state {
 	next := *before
 	for _, reading := range readings {
-		step := history.Step{Reading: reading, At: at, Earlier: next.Readings, Settings: p.settings}
+		step := history.Step{Reading: reading, At: at, Earlier: next.Readings, Settings: p.options.Settings}
 		next.memory = history.Advance(next.memory, step)
 		if next.memory.ClusterID != before.memory.ClusterID {
 			next.Readings = cluster.Readings{}

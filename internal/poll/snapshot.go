@@ -20,7 +20,7 @@ func (p *Poller) snapshot(tasks []*task, usable func(*task) bool) model.Snapshot
 	snapshot := model.Snapshot{
 		Readings: p.state.Readings,
 		Memory:   p.state.memory,
-		Settings: p.settings,
+		Settings: p.options.Settings,
 		Monitor: model.Monitor{
 			Certificates: p.client.Certificates(p.state.memory.Replication.LastBrokers()),
 			Requests:     p.client.Requests(),

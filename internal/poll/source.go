@@ -30,6 +30,9 @@ type schedule struct {
 	interval time.Duration
 	// withdraw removes the reading once it is too old. It is nil for one that holds until it is replaced.
 	withdraw func(*cluster.Readings)
+	// after names a source whose reading this one builds on. Its first poll waits for that, for at most waitLimit if set.
+	after     string
+	waitLimit time.Duration
 	// dueEarly, if set, is asked after every other source's reading whether to poll now.
 	dueEarly func(before, after cluster.Readings) bool
 	// retrySoon repeats a failed poll at the pace of the metadata, unless it was denied.

@@ -33,6 +33,7 @@ func (s *followerSource) schedule() schedule {
 		name:     SourceFollowers,
 		interval: s.interval,
 		withdraw: func(r *cluster.Readings) { r.Followers = nil },
+		after:    SourceOffsets,
 		dueEarly: firstOffsetsRead,
 	}
 }

@@ -32,6 +32,7 @@ func (s *transactionSource) schedule() schedule {
 		name:     SourceTransactions,
 		interval: s.interval,
 		withdraw: func(r *cluster.Readings) { r.Transactions = nil },
+		after:    SourceOffsets,
 		dueEarly: firstOffsetsRead,
 	}
 }
@@ -42,8 +43,8 @@ func (s *transactionSource) read(ctx context.Context, known state) (cluster.Read
 	if consumption.ReadAt == history.Never {
 		return nil, nil
 	}
-	internalTopicsHidden := len(consumption.Groups) > 0 && topology.Topic(cluster.OffsetsTopic) == nil
-	if topology.Topic(cluster.TransactionsTopic) == nil && !internalTopicsHidden {
+	isUnused := len(consumption.Groups) == 0 && topology.Topic(cluster.TransactionsTopic) == nil
+	if isUnused || !history.MayHaveTransactions(known.Readings) {
 		return noTransactions, nil
 	}
 

@@ -18,9 +18,11 @@ func (p *Poller) newSources(client *kafka.Client) []source {
 		&configSource{kafka: patientPool(), interval: slow, brokers: brokers},
 		&offsetSource{
 			kafka:    pool(),
+			searcher: patientPool(),
+			search:   p.options.Search,
 			interval: medium,
 			brokers:  brokers,
-			settings: p.settings,
+			settings: p.options.Settings,
 			refresh:  p.refreshTopology,
 		},
 		&aclSource{kafka: pool(), interval: slow, brokers: brokers},

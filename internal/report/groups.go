@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"example.com/kafka-lookout/internal/history"
+
 	"example.com/kafka-lookout/collector"
 	"example.com/kafka-lookout/internal/maybe"
 	"example.com/kafka-lookout/internal/model"
@@ -11,10 +13,12 @@ import (
 
 const groupsShown = 15
 
-// Group is one group in brief, over the topics that it still reads.
+// Group is one group in brief. Unless it is idle, the topics where it is idle are left out.
 type Group struct {
-	Name       string            `json:"name"`
-	State      string            `json:"state"`
+	Name  string `json:"name"`
+	State string `json:"state"`
+	// Use is running, stopped or idle: the first of these that holds for any topic.
+	Use        string            `json:"use"`
 	Halted     bool              `json:"halted"`
 	Members    Count             `json:"members"`
 	Lag        Count             `json:"lag"`
@@ -22,6 +26,7 @@ type Group struct {
 	Stalled    int               `json:"stalled_partitions"`
 	Blocked    int               `json:"transaction_blocked_partitions"`
 
+	use history.Use
 	// These cover the topics where they are known, to rank the group by.
 	lagAtLeast     int64
 	secondsAtLeast float64
@@ -53,19 +58,21 @@ func newGroup(selected *collector.Selection, group *model.Group) Group {
 		entry.State = group.Listing.Value.State
 	}
 
+	entry.use = group.Use()
+	entry.Use = entry.use.String()
+
 	allTimesKnown := group.Positions.Known
 	for position := range selected.Positions(group) {
-		if position.Unassigned() {
+		if position.Use == history.Idle && entry.use != history.Idle {
 			continue
 		}
-		entry.Lag = maybe.Sum(entry.Lag, position.Lag)
-		entry.lagAtLeast += position.Lag.Or(0)
+		entry.Lag = maybe.Sum(entry.Lag, position.Unread)
+		entry.lagAtLeast += position.Unread.Or(0)
 		entry.Stalled += position.Stalled.Or(0)
 		entry.Blocked += position.Blocked
 
-		timeLag := position.TimeLag()
-		entry.secondsAtLeast = max(entry.secondsAtLeast, timeLag.Or(0).Seconds())
-		if !timeLag.Known {
+		entry.secondsAtLeast = max(entry.secondsAtLeast, position.MinTimeLag().Seconds())
+		if !position.TimeLag().Known {
 			allTimesKnown = false
 		}
 	}
@@ -73,23 +80,26 @@ func newGroup(selected *collector.Selection, group *model.Group) Group {
 	return entry
 }
 
-// worseFirst puts halted groups first, then those that cannot be seen, then the furthest behind.
+// worseFirst puts halted groups first, and then running ones before stopped and idle ones.
+// Among equals come those that cannot be seen, and then the furthest behind.
 func worseFirst(a, b Group) int {
 	return cmp.Or(
-		cmp.Compare(b.urgency(), a.urgency()),
+		trueFirst(a.Halted, b.Halted),
+		cmp.Compare(b.use, a.use),
+		trueFirst(!a.Lag.Known, !b.Lag.Known),
 		cmp.Compare(b.secondsAtLeast, a.secondsAtLeast),
 		cmp.Compare(b.lagAtLeast, a.lagAtLeast),
 		cmp.Compare(a.Name, b.Name),
 	)
 }
 
-func (g *Group) urgency() int {
+func trueFirst(a, b bool) int {
 	switch {
-	case g.Halted:
-		return 2
-	case !g.Lag.Known:
-		return 1
-	default:
+	case a == b:
 		return 0
+	case a:
+		return -1
+	default:
+		return 1
 	}
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/kafka-lookout/alerts"
@@ -18,18 +19,21 @@ type Health struct {
 	Unknown  []string  `json:"unknown"`
 	NotRun   []string  `json:"not_run"`
 
-	summary string
+	summary          string
+	hasBacklogDoubts bool
 }
 
 // NewHealth takes the names of the alerts that one poll cannot decide, and keeps at most so many hits of a finding.
 func NewHealth(view *collector.View, evaluation alerts.Evaluation, notRun []string, hits int) *Health {
 	m := view.Model
 	everyAlert := func(alerts.Alert) bool { return true }
+	backlogs := backlogDoubts(view.Selected, false)
 	h := &Health{
-		Findings: newFindings(evaluation.Alerts, everyAlert, hits),
-		Unknown:  doubtsAbout(m, maybe.Known(evaluation)),
-		NotRun:   notRun,
-		summary:  "the cluster cannot be reached",
+		Findings:         newFindings(evaluation.Alerts, everyAlert, hits),
+		Unknown:          append(doubtsAbout(m, maybe.Known(evaluation)), backlogs...),
+		hasBacklogDoubts: len(backlogs) > 0,
+		NotRun:           notRun,
+		summary:          "the cluster cannot be reached",
 	}
 	h.Verdict = evidence{
 		// One poll cannot tell a dead cluster from a wrong address.
@@ -38,9 +42,6 @@ func NewHealth(view *collector.View, evaluation alerts.Evaluation, notRun []stri
 		warnings: len(h.Findings) > 0,
 	}.verdict()
 
-	if m.UnresolvedPositions > 0 {
-		h.NotRun = append(h.NotRun, "the age of "+text.Plural(m.UnresolvedPositions, "backlog"))
-	}
 	if m.Connected() {
 		h.summary = fmt.Sprintf("%s on %s, %s and %s",
 			text.Plural(len(h.Findings), "finding"),
@@ -51,6 +52,19 @@ func NewHealth(view *collector.View, evaluation alerts.Evaluation, notRun []stri
 	}
 	return h
 }
+
+// ConcernsConsumers reports whether the result may depend on whether groups are moving.
+func (h *Health) ConcernsConsumers() bool {
+	return h.hasBacklogDoubts || slices.ContainsFunc(h.Findings, Finding.isAboutConsumers)
+}
+
+// PagesForConsumers reports whether a critical finding may depend on that.
+func (h *Health) PagesForConsumers() bool {
+	isPage := func(f Finding) bool { return f.isAboutConsumers() && f.Severity == alerts.Critical }
+	return slices.ContainsFunc(h.Findings, isPage)
+}
+
+func (f Finding) isAboutConsumers() bool { return f.Class == "consumer" }
 
 // Outcome implements Judgement.
 func (h *Health) Outcome() Verdict { return h.Verdict }

@@ -31,8 +31,10 @@ type Status struct {
 	Verdict Verdict   `json:"verdict"`
 	Firing  []Finding `json:"firing"`
 	Pending []Finding `json:"pending"`
-	Totals  Totals    `json:"totals"`
-	Racks   []Rack    `json:"racks"`
+	// Unknown says what could not be seen.
+	Unknown []string `json:"unknown"`
+	Totals  Totals   `json:"totals"`
+	Racks   []Rack   `json:"racks"`
 	// Losses holds the worst of the LossCount losses that would, or might, do harm.
 	Losses      []Loss   `json:"worst_losses"`
 	LossCount   Count    `json:"harmful_losses"`
@@ -66,6 +68,7 @@ func NewStatus(heading Heading, view *collector.View, evaluation maybe.Of[alerts
 		Heading:     heading,
 		Firing:      newFindings(evaluation.Value.Alerts, alerts.Alert.Firing, hits),
 		Pending:     newFindings(evaluation.Value.Alerts, alerts.Alert.Pending, hits),
+		Unknown:     append(doubtsAbout(view.Model, evaluation), backlogDoubts(view.Selected, true)...),
 		Racks:       []Rack{},
 		Losses:      []Loss{},
 		WorstGroups: worstGroups(view.Selected),
@@ -86,7 +89,7 @@ func NewStatus(heading Heading, view *collector.View, evaluation maybe.Of[alerts
 	s.Verdict = evidence{
 		critical: anyCritical(s.Firing),
 		pending:  anyCritical(s.Pending) || s.Totals.hasOutage(),
-		doubts:   doubtsAbout(view.Model, evaluation),
+		doubts:   s.Unknown,
 		warnings: len(s.Firing) > 0 || len(s.Pending) > 0,
 	}.verdict()
 	return s

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"example.com/kafka-lookout/alerts"
-	"example.com/kafka-lookout/internal/maybe"
-	"example.com/kafka-lookout/internal/model"
 )
 
 // Verdict sums up a report in one word.
@@ -64,18 +62,6 @@ func (v Verdict) ExitCode() int {
 }
 
 func (v Verdict) upper() string { return strings.ToUpper(string(v)) }
-
-// doubtsAbout says why the absence of alerts would prove nothing.
-func doubtsAbout(m *model.Model, evaluation maybe.Of[alerts.Evaluation]) []string {
-	doubts := m.Doubts()
-	if !evaluation.Known {
-		return append(doubts, "the rules have not been evaluated yet")
-	}
-	if err := evaluation.Value.Err; err != nil {
-		return append(doubts, err.Error())
-	}
-	return doubts
-}
 
 func anyCritical(findings []Finding) bool {
 	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Severity == alerts.Critical })

@@ -31,3 +31,11 @@ func (s Signal) Raise() {
 	default:
 	}
 }
+
+// Clear forgets that it was raised.
+func (s Signal) Clear() {
+	select {
+	case <-s:
+	default:
+	}
+}

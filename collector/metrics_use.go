@@ -1,0 +1,173 @@
+package collector
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"example.com/kafka-lookout/internal/history"
+	"example.com/kafka-lookout/internal/maybe"
+	"example.com/kafka-lookout/internal/model"
+	"example.com/kafka-lookout/internal/text"
+)
+
+const idleGroupsNamed = 10
+
+func useMetrics() []Metric {
+	return []Metric{
+		{
+			Name:   "kafka_consumergroup_topic_info",
+			Help:   "Always 1. The state is running, stopped or idle.",
+			Series: labelPerPosition("state", func(p *model.Position) string { return p.Use.String() }),
+		},
+		{
+			Name: "kafka_consumergroup_lag_cause_info",
+			Help: "1 if the lag has a cause with an alert of its own: " +
+				"coordinator, offline_partition, transaction or stall. Left out otherwise.",
+			Series: labelPerPosition("cause", func(p *model.Position) string { return string(p.Cause) }),
+		},
+		{
+			Name: "kafka_consumergroup_oldest_unread_offset",
+			Help: "For a running group that is stalled or over 45 seconds behind: " +
+				"the record that holds it up, and the member that has its partition.",
+			Series: Series{
+				Labels:  []string{"consumergroup", "topic", "partition", "client_id", "host"},
+				collect: collectOldestUnread,
+			},
+		},
+		{
+			Name:   "kafka_consumergroup_uncommitted_partitions",
+			Help:   "Assigned partitions without a commit. Left out at 0.",
+			Series: perPosition(func(p *model.Position) value { return unlessZero(p.Uncommitted) }),
+		},
+		{
+			Name:   "kafka_consumergroup_out_of_range_partitions",
+			Help:   "Partitions whose commit is past the end of the log. Left out at 0.",
+			Series: perPosition(func(p *model.Position) value { return unlessZero(p.OutOfRange()) }),
+		},
+		{
+			Name: "kafka_consumergroup_unverified_partitions",
+			Help: "Partitions where a running group stands before offsets that may all be markers and aborted " +
+				"records, which grew over a minute after its commit. Left out at 0.",
+			Traits: History,
+			Series: perPosition(func(p *model.Position) value { return unlessZero(p.Unverified()) }),
+		},
+		{
+			Name:   "kafka_consumergroup_not_committing",
+			Help:   "1 if the group has members and no commit at all, while records arrive. Left out otherwise.",
+			Traits: History,
+			Series: overPositions(func(v *View, g *model.Group) value {
+				return onlyIf(g.NeverCommitted && v.Selected.count(g, (*model.Position).NotCommitting) > 0)
+			}),
+		},
+		{
+			Name:   "kafka_consumergroup_stopped_topics",
+			Help:   "Topics that the group has stopped reading, and where records wait. Left out at 0.",
+			Traits: History,
+			Series: overPositions(func(v *View, g *model.Group) value {
+				return unlessZero(v.Selected.count(g, (*model.Position).StoppedWithBacklog))
+			}),
+		},
+		{
+			Name: "kafka_consumergroup_offsets_retention_start_timestamp_seconds",
+			Help: "For an empty group that has stopped: " +
+				"the earliest time from which offsets.retention.minutes may be running.",
+			Traits: History,
+			Series: overPositions(offsetsRetentionStart),
+		},
+		{
+			Name: "kafka_idle_groups",
+			Help: "Groups that have never been seen to read a topic where a record has waited for 10 minutes.",
+			Series: perCluster(func(v *View) value {
+				groupsWereRead := v.Model.UnlistedOffsetsPartitions.Known
+				return maybe.If(groupsWereRead, float64(len(v.Selected.idleGroups())))
+			}),
+		},
+		{
+			Name:   "kafka_idle_group_backlog_seconds",
+			Help:   "The age of that record, for the 10 of those groups where it is least.",
+			Series: Series{Labels: []string{"consumergroup"}, collect: collectYoungestIdle},
+		},
+	}
+}
+
+// labelPerPosition is an info series, which is left out where the label would be empty.
+func labelPerPosition(label string, read func(*model.Position) string) Series {
+	collect := func(v *View, out *sink) {
+		for _, group := range v.Selected.Groups {
+			for position := range v.Selected.Positions(group) {
+				labelValue := read(position)
+				out.add(onlyIf(labelValue != ""), group.Label, position.Topic.Label, labelValue)
+			}
+		}
+	}
+	return Series{Labels: []string{"consumergroup", "topic", label}, collect: collect}
+}
+
+// overPositions is for a group's value that depends on which topics pass the filter.
+func overPositions(read func(*View, *model.Group) value) Series {
+	collect := func(v *View, out *sink) {
+		for _, group := range v.Selected.Groups {
+			out.add(read(v, group), group.Label)
+		}
+	}
+	return Series{Labels: []string{"consumergroup"}, collect: collect}
+}
+
+func collectOldestUnread(v *View, out *sink) {
+	for _, group := range v.Selected.Groups {
+		for position := range v.Selected.Positions(group) {
+			oldest := position.OldestUnread()
+			if !oldest.Known {
+				continue
+			}
+			partition := idLabel(oldest.Value.Partition)
+			clientID := text.Label(oldest.Value.ClientID)
+			host := text.Label(oldest.Value.Host)
+			out.add(number(oldest.Value.Offset), group.Label, position.Topic.Label, partition, clientID, host)
+		}
+	}
+}
+
+func offsetsRetentionStart(v *View, group *model.Group) value {
+	var earliest maybe.Of[history.Time]
+	for position := range v.Selected.Positions(group) {
+		if start := position.OffsetsRetentionStart(); start.Known {
+			earliest = maybe.Known(min(start.Value, earliest.Or(start.Value)))
+		}
+	}
+	return maybeNumber(maybe.Map(earliest, history.Time.Unix))
+}
+
+// idleGroup is a group with its youngest idle backlog.
+type idleGroup struct {
+	label   string
+	backlog time.Duration
+}
+
+// findIdleGroups returns them youngest first.
+func (s *Selection) findIdleGroups() []idleGroup {
+	var idle []idleGroup
+	for _, group := range s.Groups {
+		var youngest maybe.Of[time.Duration]
+		for position := range s.Positions(group) {
+			if backlog := position.IdleBacklog(); backlog.Known {
+				youngest = maybe.Known(min(backlog.Value, youngest.Or(backlog.Value)))
+			}
+		}
+		if youngest.Known {
+			idle = append(idle, idleGroup{label: group.Label, backlog: youngest.Value})
+		}
+	}
+	slices.SortFunc(idle, func(a, b idleGroup) int {
+		return cmp.Or(cmp.Compare(a.backlog, b.backlog), cmp.Compare(a.label, b.label))
+	})
+	return idle
+}
+
+func collectYoungestIdle(v *View, out *sink) {
+	idle := v.Selected.idleGroups()
+	for _, group := range idle[:min(len(idle), idleGroupsNamed)] {
+		out.add(maybe.Known(group.backlog.Seconds()), group.label)
+	}
+}

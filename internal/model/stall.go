@@ -1,0 +1,81 @@
+package model
+
+import (
+	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/history"
+	"example.com/kafka-lookout/internal/maybe"
+)
+
+// judgeBacklogs finds the stalled partitions, the one to name, and what is to blame.
+func (p *Position) judgeBacklogs() {
+	at := p.group.at
+	canStall := p.Use == history.Running && !p.group.NeverCommitted
+	stalled := 0
+	worstStall := -1
+	mayBeStalled := false
+
+	for i := range p.Commits() {
+		commit := &p.Commits()[i]
+		backlog, exists := p.remembered.Backlog(i, p.Topic.Logs.Of(commit.Partition))
+		if !exists {
+			continue
+		}
+		if !backlog.Sure.Known {
+			mayBeStalled = mayBeStalled || at.now.Sub(commit.MovedAt) >= at.settings.Stall
+			continue
+		}
+
+		obstacle := p.obstacleTo(commit, backlog)
+		isOldest := maybe.Is(p.remembered.OldestPartition, commit.Partition)
+		if isOldest || !p.HasBacklog {
+			p.HasBacklog = true
+			p.worst = i
+			p.Cause = obstacle
+		}
+
+		switch {
+		case !commit.StandsStill(at.now, at.settings), obstacle == CauseOfflinePartition:
+		case obstacle == CauseTransaction:
+			p.Blocked++
+		case canStall:
+			stalled++
+			if worstStall < 0 || isOldest || commit.BacklogSince < p.Commits()[worstStall].BacklogSince {
+				worstStall = i
+			}
+		}
+	}
+
+	seesAll := p.Unread.Known && !(canStall && mayBeStalled)
+	p.Stalled = maybe.If(seesAll || stalled > 0, stalled)
+	if stalled > 0 {
+		p.blameStall(worstStall)
+	}
+	if p.group.Halted() {
+		p.Cause = CauseCoordinator
+	}
+}
+
+// blameStall makes a stall the cause only if the commit has not lately moved. One
+// that moves every few minutes never stands for long enough to raise its own alert.
+func (p *Position) blameStall(i int) {
+	at := p.group.at
+	commit := p.Commits()[i]
+	p.worst = i
+	if !commit.SeenToMove || at.now.Sub(commit.MovedAt) >= at.settings.Moving {
+		p.Cause = CauseStall
+	}
+}
+
+// obstacleTo returns what keeps a working consumer from the sure record of a backlog.
+func (p *Position) obstacleTo(commit *history.Commit, backlog history.Backlog) Cause {
+	if p.Topic.Partitions[commit.Partition].Offline() {
+		return CauseOfflinePartition
+	}
+	stableOffset, isOpen := p.Topic.stableOffsets[commit.Partition]
+	endsAtTransaction := isOpen && commit.Offset <= stableOffset && backlog.Sure.Value >= stableOffset
+	// A record that was looked at is newer news than the last stable offset.
+	if commit.Content == cluster.OpenTransaction || commit.Content == cluster.Unverified && endsAtTransaction {
+		return CauseTransaction
+	}
+	return ""
+}

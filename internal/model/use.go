@@ -1,0 +1,94 @@
+package model
+
+import (
+	"slices"
+	"time"
+
+	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/history"
+	"example.com/kafka-lookout/internal/maybe"
+)
+
+// Use returns the first of running, stopped and idle that holds for any of its topics.
+func (g *Group) Use() history.Use {
+	if g.Listing.Known && g.Listing.Value.HasMembers() {
+		return history.Running
+	}
+	use := history.Idle
+	if g.Discarded {
+		return use
+	}
+	for i := range g.remembered.Positions {
+		use = max(use, g.remembered.Positions[i].Use)
+	}
+	return use
+}
+
+func neverCommitted(group *history.Group) bool {
+	isCommitted := func(commit history.Commit) bool { return !commit.Uncommitted }
+	for i := range group.Positions {
+		if slices.ContainsFunc(group.Positions[i].Commits, isCommitted) {
+			return false
+		}
+	}
+	return len(group.Positions) > 0
+}
+
+// NotCommitting reports whether a record has waited for a group with members that has never committed.
+func (p *Position) NotCommitting() bool {
+	g := p.group
+	if !g.NeverCommitted || g.ThrowAway || g.Halted() {
+		return false
+	}
+	standsStill := func(commit history.Commit) bool { return commit.StandsStill(g.at.now, g.at.settings) }
+	return p.Cause == "" && slices.ContainsFunc(p.Commits(), standsStill)
+}
+
+// MayBeOnlyMarkers reports whether the time lag is unknown for want of a look at the batches.
+func (p *Position) MayBeOnlyMarkers() bool {
+	return p.Unread.Known && !p.TimeLag().Known && !p.Searching() && p.remembered.Unverifiable
+}
+
+// HasUncommittedRecords reports whether an assigned partition without a commit holds any record.
+func (p *Position) HasUncommittedRecords() bool {
+	return slices.ContainsFunc(p.Commits(), func(commit history.Commit) bool {
+		log := p.Topic.Logs.Of(commit.Partition).Value
+		return commit.Uncommitted && log.End > log.Start
+	})
+}
+
+// StoppedWithBacklog reports whether the group used to read the topic, and records now wait for it.
+func (p *Position) StoppedWithBacklog() bool {
+	return p.Use == history.Stopped && p.HasBacklog && !p.group.Halted()
+}
+
+// IdleBacklog is the age of the backlog of an idle group. It is unknown while that is
+// so young that the group may only be waiting for its next commit.
+func (p *Position) IdleBacklog() maybe.Of[time.Duration] {
+	age := p.MinTimeLag()
+	return maybe.If(p.Use == history.Idle && !p.group.Discarded && age >= p.group.at.settings.Moving, age)
+}
+
+// OffsetsRetentionStart is the earliest time from which Kafka may be counting
+// offsets.retention.minutes. It is known for an empty group that has stopped on the topic.
+func (p *Position) OffsetsRetentionStart() maybe.Of[history.Time] {
+	group := p.group
+	if p.Use != history.Stopped || !group.IdleSince.Known || !p.HasCommits() {
+		return maybe.Of[history.Time]{}
+	}
+
+	switch group.Listing.Value.Type {
+	case cluster.ShareGroup:
+		return maybe.Of[history.Time]{} // Its offsets never expire.
+	case cluster.ClassicGroup:
+		return group.IdleSince
+	}
+	// Each partition expires from its own last commit. One that repeats an offset cannot be seen.
+	start := group.IdleSince.Value
+	for _, commit := range p.Commits() {
+		if !commit.Uncommitted {
+			start = min(start, commit.MovedAt)
+		}
+	}
+	return maybe.Known(start)
+}

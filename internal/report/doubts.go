@@ -1,0 +1,71 @@
+package report
+
+import (
+	"fmt"
+
+	"example.com/kafka-lookout/alerts"
+	"example.com/kafka-lookout/collector"
+	"example.com/kafka-lookout/internal/history"
+	"example.com/kafka-lookout/internal/maybe"
+	"example.com/kafka-lookout/internal/model"
+	"example.com/kafka-lookout/internal/text"
+)
+
+// doubtsAbout says why the absence of alerts would prove nothing.
+func doubtsAbout(m *model.Model, evaluation maybe.Of[alerts.Evaluation]) []string {
+	doubts := m.Doubts()
+	if !evaluation.Known {
+		doubts = append(doubts, "the rules have not been evaluated yet")
+	} else if err := evaluation.Value.Err; err != nil {
+		doubts = append(doubts, err.Error())
+	}
+	return doubts
+}
+
+// backlogDoubts has one line for each kind of backlog that could not be judged.
+// A daemon judges uncommitted partitions and idle groups as it watches them, which a command cannot do.
+func backlogDoubts(selected *collector.Selection, hasHistory bool) []string {
+	searching := doubtKind{text: "the search for the age of %s has not finished, such as %s"}
+	unverified := doubtKind{text: "%s may hold only transaction markers and aborted records, such as %s: " +
+		"grant Read on the topic, and leave LOOKOUT_FETCH_BATCH_HEADERS on"}
+	uncommitted := doubtKind{text: "%s may be waiting on assigned partitions that have no commit, such as %s"}
+
+	for _, group := range selected.Groups {
+		if group.ThrowAway && (group.Discarded || group.NeverCommitted) {
+			continue
+		}
+		for position := range selected.Positions(group) {
+			switch {
+			case position.Use == history.Idle && (hasHistory || position.IdleBacklog().Known):
+			case position.Searching():
+				searching.add(group, position)
+			case position.MayBeOnlyMarkers():
+				unverified.add(group, position)
+			case !hasHistory && position.HasUncommittedRecords():
+				uncommitted.add(group, position)
+			}
+		}
+	}
+
+	var doubts []string
+	for _, kind := range []doubtKind{searching, unverified, uncommitted} {
+		if kind.count > 0 {
+			doubts = append(doubts, fmt.Sprintf(kind.text, text.Plural(kind.count, "backlog"), kind.example))
+		}
+	}
+	return doubts
+}
+
+// doubtKind counts the positions with one kind of doubt. Its text takes their number, and the first of them.
+type doubtKind struct {
+	text    string
+	count   int
+	example string
+}
+
+func (k *doubtKind) add(group *model.Group, position *model.Position) {
+	if k.count == 0 {
+		k.example = fmt.Sprintf("that of %q on %s", group.Label, position.Topic.Label)
+	}
+	k.count++
+}
