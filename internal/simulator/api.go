@@ -8,12 +8,14 @@ import (
 
 // Kafka's error codes.
 const (
-	unknownTopicOrPartition = 3
-	leaderNotAvailable      = 5
-	notLeader               = 6
-	notCoordinator          = 16
-	unsupportedVersion      = 35
-	groupIDNotFound         = 69
+	offsetOutOfRange         = 1
+	unknownTopicOrPartition  = 3
+	leaderNotAvailable       = 5
+	notLeader                = 6
+	notCoordinator           = 16
+	topicAuthorizationFailed = 29
+	unsupportedVersion       = 35
+	groupIDNotFound          = 69
 )
 
 type versionRange struct {
@@ -26,7 +28,7 @@ func supportedVersions(overrides map[kmsg.Key][2]int16) map[kmsg.Key]versionRang
 	ranges := map[kmsg.Key][2]int16{
 		kmsg.ApiVersions:                {0, 4},
 		kmsg.Metadata:                   {0, 12},
-		kmsg.Fetch:                      {4, 17}, // Never answered, but clients infer the release from it.
+		kmsg.Fetch:                      {4, 17}, // Answered up to 12. Clients infer the release from 17.
 		kmsg.ListOffsets:                {1, 9},
 		kmsg.ListGroups:                 {0, 5},
 		kmsg.DescribeGroups:             {0, 5},
@@ -71,6 +73,11 @@ func (c *Cluster) handle(b *broker, request kmsg.Request) (kmsg.Response, error)
 		reply = c.metadata(b, request)
 	case *kmsg.ListOffsetsRequest:
 		reply = c.listOffsets(b, request)
+	case *kmsg.FetchRequest:
+		if request.Version >= firstFetchByTopicID {
+			return nil, errBadRequest
+		}
+		reply = c.fetch(b, request)
 	case *kmsg.DescribeConfigsRequest:
 		reply = c.describeConfigs(request)
 	case *kmsg.ListPartitionReassignmentsRequest:

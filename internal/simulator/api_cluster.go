@@ -9,7 +9,6 @@ import (
 
 const (
 	controllerID = 100
-	recordBytes  = 100
 	volumeBytes  = 1 << 50
 )
 
@@ -39,7 +38,7 @@ func (c *Cluster) describeLogDirs(b *broker) kmsg.Response {
 			if !slices.Contains(p.replicas, b.id) {
 				continue
 			}
-			size := (p.end - p.start) * recordBytes
+			size := (p.end - p.localStart()) * recordBytes
 			held = append(held, kmsg.DescribeLogDirsResponseDirTopicPartition{Partition: int32(number), Size: size})
 			dir.UsableBytes -= size
 		}

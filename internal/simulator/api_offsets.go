@@ -8,14 +8,22 @@ import (
 
 // Values with a special meaning in ListOffsets.
 const (
-	latestTimestamp   = -1
-	earliestTimestamp = -2
-	noTimestamp       = -1
-	noOffset          = -1
+	latestTimestamp        = -1
+	earliestTimestamp      = -2
+	maxTimestamp           = -3
+	earliestLocalTimestamp = -4
+	noTimestamp            = -1
+	noOffset               = -1
 	// anyReplica, as the replica ID, lets a follower answer.
 	anyReplica = -2
 	// readCommitted, as the isolation level, asks for the last stable offset.
 	readCommitted = 1
+)
+
+// The versions of ListOffsets that brought new special timestamps.
+const (
+	firstWithMaxTimestamp  = 7
+	firstWithEarliestLocal = 8
 )
 
 func (c *Cluster) listOffsets(b *broker, request *kmsg.ListOffsetsRequest) kmsg.Response {
@@ -31,6 +39,8 @@ func (c *Cluster) listOffsets(b *broker, request *kmsg.ListOffsetsRequest) kmsg.
 
 			p := c.partition(wanted.Topic, query.Partition)
 			switch {
+			case !knowsTimestamp(request.Version, query.Timestamp):
+				entry.ErrorCode = unsupportedVersion
 			case p == nil:
 				entry.ErrorCode = unknownTopicOrPartition
 			case request.ReplicaID == anyReplica && slices.Contains(p.adding, b.id):
@@ -39,12 +49,12 @@ func (c *Cluster) listOffsets(b *broker, request *kmsg.ListOffsetsRequest) kmsg.
 				entry.ErrorCode = notLeader
 			case query.Timestamp == earliestTimestamp:
 				entry.Offset = p.start
-			case query.Timestamp == latestTimestamp && request.IsolationLevel == readCommitted:
-				entry.Offset = p.transactionStart.Or(p.end)
+			case query.Timestamp == earliestLocalTimestamp:
+				entry.Offset = p.localStart()
 			case query.Timestamp == latestTimestamp:
-				entry.Offset = p.end
+				entry.Offset = p.visibleEnd(request.IsolationLevel)
 			default:
-				entry.Offset, entry.Timestamp = p.firstRecordSince(query.Timestamp)
+				entry.Offset, entry.Timestamp = c.search(p, query.Timestamp, request.IsolationLevel)
 			}
 			topic.Partitions = append(topic.Partitions, entry)
 		}
@@ -53,17 +63,29 @@ func (c *Cluster) listOffsets(b *broker, request *kmsg.ListOffsetsRequest) kmsg.
 	return reply
 }
 
-// firstRecordSince finds the first record that is still in the log and is no older than a time.
-func (p *partition) firstRecordSince(since int64) (offset, timestamp int64) {
-	next := p.start
-	for _, b := range p.batches {
-		if b.end <= next {
-			continue
-		}
-		if b.timestamp >= since {
-			return next, b.timestamp
-		}
-		next = b.end
+func knowsTimestamp(version int16, timestamp int64) bool {
+	switch timestamp {
+	case maxTimestamp:
+		return version >= firstWithMaxTimestamp
+	case earliestLocalTimestamp:
+		return version >= firstWithEarliestLocal
+	default:
+		return timestamp >= earliestTimestamp
 	}
-	return noOffset, noTimestamp
+}
+
+// search looks up an offset by its timestamp, and counts a look-up that ends in remote storage.
+func (c *Cluster) search(p *partition, since int64, isolationLevel int8) (offset, timestamp int64) {
+	if since == maxTimestamp {
+		since = p.largestTimestamp()
+	}
+
+	found, foundAt := p.firstRecordSince(since)
+	if found == noOffset || found >= p.visibleEnd(isolationLevel) {
+		return noOffset, noTimestamp
+	}
+	if found < p.localStart() {
+		c.remoteReads++
+	}
+	return found, foundAt
 }

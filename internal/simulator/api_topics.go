@@ -1,7 +1,6 @@
 package simulator
 
 import (
-	"net"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -12,14 +11,13 @@ import (
 func (c *Cluster) metadata(asked *broker, request *kmsg.MetadataRequest) kmsg.Response {
 	reply := &kmsg.MetadataResponse{ClusterID: &c.id, ControllerID: asked.id}
 	for _, b := range c.brokers {
-		address, ok := b.listener.Addr().(*net.TCPAddr)
-		if !ok || b.fenced {
+		if b.fenced {
 			continue
 		}
 		reply.Brokers = append(reply.Brokers, kmsg.MetadataResponseBroker{
 			NodeID: b.id,
-			Host:   address.IP.String(),
-			Port:   int32(address.Port),
+			Host:   b.host,
+			Port:   b.port,
 			Rack:   b.rack,
 		})
 	}
@@ -29,13 +27,15 @@ func (c *Cluster) metadata(asked *broker, request *kmsg.MetadataRequest) kmsg.Re
 		for name := range c.topics {
 			reply.Topics = append(reply.Topics, c.topicMetadata(name))
 		}
-		return reply
 	}
-
 	for _, wanted := range request.Topics {
 		if wanted.Topic != nil {
 			reply.Topics = append(reply.Topics, c.topicMetadata(*wanted.Topic))
 		}
+	}
+
+	for i := range reply.Topics {
+		reply.Topics[i].AuthorizedOperations = c.topicOperations(request)
 	}
 	return reply
 }

@@ -10,7 +10,10 @@ import (
 type broker struct {
 	id int32
 	// rack is nil for a broker without one, as on the wire.
-	rack     *string
+	rack *string
+	host string
+	port int32
+	// listener is nil for a cluster in memory.
 	listener net.Listener
 	conns    map[net.Conn]bool
 
@@ -30,26 +33,6 @@ func (b *broker) hangUp() {
 	for conn := range b.conns {
 		_ = conn.Close()
 	}
-}
-
-func (c *Cluster) listen(b *broker) error {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	b.listener = listener
-	b.conns = map[net.Conn]bool{}
-
-	c.serving.Go(func() {
-		for {
-			conn, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			c.serving.Go(func() { c.serve(b, conn) })
-		}
-	})
-	return nil
 }
 
 func (c *Cluster) serve(b *broker, conn net.Conn) {

@@ -1,11 +1,12 @@
 // Package simulator is a Kafka cluster in one process. It speaks the wire
 // protocol and models what a monitor sees: leaders, ISRs, min ISR, offsets and
-// coordinators. It stores no records.
+// coordinators. Of records it keeps only what their batch headers say.
 package simulator
 
 import (
 	"crypto/rand"
 	"maps"
+	"net"
 	"slices"
 	"sync"
 	"time"
@@ -22,6 +23,8 @@ type Options struct {
 	SessionTimeout time.Duration
 	// Latency delays every reply.
 	Latency time.Duration
+	// InMemory opens no ports, so that the cluster can run in testing/synctest. Clients connect with Cluster.Dial.
+	InMemory bool
 	// Versions overrides the oldest and newest version of an API. A negative newest version removes the API.
 	Versions map[kmsg.Key][2]int16
 }
@@ -50,11 +53,14 @@ type Cluster struct {
 	topics         map[string]*topic
 	groups         map[string]*group
 	controllerDown bool
+	readDenied     bool
+	denials        int
+	remoteReads    int
 	requests       map[kmsg.Key]int
 	intercept      func(*Exchange)
 }
 
-// Start listens on free loopback ports.
+// Start listens on free loopback ports, or in memory.
 func Start(options Options) (*Cluster, error) {
 	c := &Cluster{
 		options:  options,
@@ -67,7 +73,7 @@ func Start(options Options) (*Cluster, error) {
 	}
 
 	for i := range options.Brokers {
-		b := &broker{id: int32(i + 1)}
+		b := &broker{id: int32(i + 1), conns: map[net.Conn]bool{}}
 		if len(options.Racks) > 0 {
 			b.rack = &options.Racks[i%len(options.Racks)]
 		}
@@ -86,8 +92,7 @@ func (c *Cluster) Close() {
 	c.mu.Lock()
 	c.closed = true
 	for _, b := range c.brokers {
-		_ = b.listener.Close()
-		b.hangUp()
+		b.stopListening()
 	}
 	c.mu.Unlock()
 
@@ -101,7 +106,7 @@ func (c *Cluster) Addresses() []string {
 
 	var addresses []string
 	for _, id := range slices.Sorted(maps.Keys(c.brokers)) {
-		addresses = append(addresses, c.brokers[id].listener.Addr().String())
+		addresses = append(addresses, c.brokers[id].address())
 	}
 	return addresses
 }

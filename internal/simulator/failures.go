@@ -39,8 +39,7 @@ func (c *Cluster) Move(id int32) error {
 	defer c.mu.Unlock()
 
 	b := c.brokers[id]
-	_ = b.listener.Close()
-	b.hangUp()
+	b.stopListening()
 	return c.listen(b)
 }
 

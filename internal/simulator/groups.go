@@ -13,6 +13,8 @@ const memberHost = "/127.0.0.1"
 type group struct {
 	kind    string
 	members []member
+	// deploys counts how often the members were replaced.
+	deploys int
 	// topics are those that the members subscribe to.
 	topics []string
 	// commits holds offsets by topic and partition.
@@ -25,10 +27,10 @@ type member struct {
 }
 
 // newMember names a member as the Java consumer and its coordinator would. Numbers start at 1. The UUID is a hash
-// of the client ID, so that it is the same in every run.
-func newMember(groupName string, number int) member {
+// of the client ID and the deploy, so that it is the same in every run.
+func newMember(groupName string, number, deploy int) member {
 	clientID := fmt.Sprintf("consumer-%s-%d", groupName, number)
-	hash := sha256.Sum256([]byte(clientID))
+	hash := sha256.Sum256(fmt.Appendf(nil, "%s/%d", clientID, deploy))
 	uuid := fmt.Sprintf("%x-%x-%x-%x-%x", hash[:4], hash[4:6], hash[6:8], hash[8:10], hash[10:16])
 	return member{id: clientID + "-" + uuid, clientID: clientID}
 }
@@ -61,7 +63,19 @@ func (c *Cluster) SetMembers(name, kind string, members int, topics ...string) {
 	g.topics = topics
 	g.members = make([]member, members)
 	for i := range g.members {
-		g.members[i] = newMember(name, i+1)
+		g.members[i] = newMember(name, i+1, g.deploys)
+	}
+}
+
+// ReplaceMembers gives a group's members new member IDs, as a deploy does. They keep their client IDs and partitions.
+func (c *Cluster) ReplaceMembers(name string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+
+	g := c.ensureGroup(name)
+	g.deploys++
+	for i := range g.members {
+		g.members[i] = newMember(name, i+1, g.deploys)
 	}
 }
 

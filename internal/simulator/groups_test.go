@@ -46,3 +46,17 @@ func TestMembersOfBothGroupTypesAreNamedAsInKafka(t *testing.T) {
 	assert.Equal(t, "/127.0.0.1", consumer[1].ClientHost)
 	assert.Equal(t, []int32{1, 3}, consumer[1].Assignment.TopicPartitions[0].Partitions)
 }
+
+func TestADeployChangesMemberIDsAndNewPartitionsAreAssigned(t *testing.T) {
+	c := startWithOrders(t)
+	c.CreateTopic(cluster.OffsetsTopic, [][]int32{{1}}, nil)
+	c.SetMembers("billing", cluster.ConsumerGroup, 1, "orders")
+	before := c.describeConsumerGroup(c.brokers[1], "billing").Members[0]
+
+	c.ReplaceMembers("billing")
+	c.AddPartitions("orders", [][]int32{{2}})
+	after := c.describeConsumerGroup(c.brokers[1], "billing").Members[0]
+	assert.NotEqual(t, before.MemberID, after.MemberID)
+	assert.Equal(t, before.ClientID, after.ClientID)
+	assert.Equal(t, []int32{0, 1, 2, 3}, after.Assignment.TopicPartitions[0].Partitions)
+}

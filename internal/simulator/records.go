@@ -1,19 +1,9 @@
 package simulator
 
-import (
-	"time"
+import "time"
 
-	"example.com/kafka-lookout/internal/maybe"
-)
-
-// batch stands for records that share a timestamp.
-type batch struct {
-	// end is the offset after its last record.
-	end       int64
-	timestamp int64
-}
-
-// Produce appends records with acks=all, and reports whether they were accepted.
+// Produce appends records with acks=all, and reports whether they were accepted. They form one batch of 100 bytes
+// a record, so ten do not fit in 1 KiB.
 func (c *Cluster) Produce(name string, number int32, records int) bool {
 	return c.ProduceAt(name, number, records, time.Now())
 }
@@ -29,8 +19,7 @@ func (c *Cluster) ProduceAt(name string, number int32, records int, timestamp ti
 		return false
 	}
 
-	p.end += int64(records)
-	p.batches = append(p.batches, batch{end: p.end, timestamp: timestamp.UnixMilli()})
+	p.write(batch{kind: plainBatch, producer: noProducer, timestamp: timestamp.UnixMilli()}, records)
 	return true
 }
 
@@ -44,26 +33,24 @@ func (c *Cluster) writable(t *topic, p *partition) bool {
 	return len(p.isr) >= min(t.minISR, len(p.replicas))
 }
 
-// BeginTransaction holds the last stable offset at the present end, until commit adds the marker.
-func (c *Cluster) BeginTransaction(name string, number int32) (commit func()) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-
-	p := c.partition(name, number)
-	p.transactionStart = maybe.Known(p.end)
-
-	return func() {
-		c.Produce(name, number, 1)
-
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		p.transactionStart = maybe.Of[int64]{}
-	}
-}
-
 // DeleteRecords moves a partition's log start.
 func (c *Cluster) DeleteRecords(name string, number int32, before int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.topics[name].partitions[number].start = before
+}
+
+// Offload moves a partition's local log start: the offsets before it are left in remote storage only. The topic
+// should have remote.storage.enable=true.
+func (c *Cluster) Offload(name string, number int32, before int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.topics[name].partitions[number].offloaded = before
+}
+
+// RemoteReads returns how many look-ups by timestamp and fetches reached below a local log start.
+func (c *Cluster) RemoteReads() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.remoteReads
 }

@@ -6,8 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-
-	"example.com/kafka-lookout/internal/maybe"
 )
 
 type topic struct {
@@ -28,12 +26,7 @@ type partition struct {
 	target []int32
 	adding []int32
 
-	// The log holds the offsets from start up to, but not including, end.
-	start   int64
-	end     int64
-	batches []batch
-	// transactionStart is known while a transaction is open.
-	transactionStart maybe.Of[int64]
+	partitionLog
 }
 
 func (p *partition) inSync(id int32) bool {
@@ -56,17 +49,31 @@ func Spread(partitions, replicas, brokers, offset int) [][]int32 {
 func (c *Cluster) CreateTopic(name string, assignment [][]int32, settings map[string]string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.createTopic(name, assignment, settings)
+}
 
+func (c *Cluster) createTopic(name string, assignment [][]int32, settings map[string]string) {
 	t := &topic{settings: defaultSettings()}
 	_, _ = rand.Read(t.id[:])
 	t.configure(settings)
 
+	c.addPartitions(t, assignment)
+	c.topics[name] = t
+}
+
+// AddPartitions adds one partition to a topic for each replica list. Members are assigned them at once.
+func (c *Cluster) AddPartitions(name string, assignment [][]int32) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.addPartitions(c.topics[name], assignment)
+}
+
+func (c *Cluster) addPartitions(t *topic, assignment [][]int32) {
 	for _, replicas := range assignment {
 		p := &partition{replicas: replicas, isr: replicas}
 		c.elect(p, t.uncleanElection)
 		t.partitions = append(t.partitions, p)
 	}
-	c.topics[name] = t
 }
 
 func defaultSettings() map[string]string {
@@ -74,6 +81,7 @@ func defaultSettings() map[string]string {
 		"min.insync.replicas":            "1",
 		"unclean.leader.election.enable": "false",
 		"cleanup.policy":                 "delete",
+		"remote.storage.enable":          "false",
 		"retention.ms":                   "604800000",
 	}
 }
