@@ -18,7 +18,11 @@ const shippedURL = "http://localhost:9308"
 //go:embed rules.yml
 var shippedRules []byte
 
-var durationLine = regexp.MustCompile(`(?m)^(\s*(?:for|keep_firing_for|interval): )(\w+)`)
+var (
+	durationLine = regexp.MustCompile(`(?m)^(\s*(?:for|keep_firing_for|interval): )(\w+)`)
+	// recentEvent is an expression that holds for some seconds after a timestamp.
+	recentEvent = regexp.MustCompile(`time\(\) - \w+ < \d+`)
+)
 
 // Shipped returns the embedded rule file.
 func Shipped() []byte { return bytes.Clone(shippedRules) }
@@ -30,6 +34,8 @@ func LinkRunbooks(rules []byte, externalURL *url.URL) []byte {
 
 // Hasten divides every duration in a rule file, for the demo and for tests.
 func Hasten(rules []byte, factor int) []byte {
+	rules = recentEvent.ReplaceAll(rules, fmt.Appendf(nil, "$0 / %d", factor))
+
 	return durationLine.ReplaceAllFunc(rules, func(line []byte) []byte {
 		parts := durationLine.FindSubmatch(line)
 		key := parts[1]

@@ -272,18 +272,27 @@ groups:
           runbook_url: http://localhost:9308/runbooks/KafkaReassignmentStuck
 
       # Consumers. Lag in offsets says little, so these read time and progress.
+      # A group's use of a topic is running, stopped (it was seen running) or idle.
 
+      # Lag that has a known cause is left to the alert for that cause.
       - alert: KafkaConsumerLagging
         expr: |
-          kafka_consumergroup_lag_seconds > 600
-          unless kafka_consumergroup_topic_left
-          unless kafka_consumergroup_transaction_blocked_partitions
+          (kafka_consumergroup_lag_seconds > 600 or kafka_consumergroup_min_lag_seconds > 600)
+          unless ignoring (cause) kafka_consumergroup_lag_cause_info
+          and ignoring (state) kafka_consumergroup_topic_info{state="running"}
         for: 5m
         keep_firing_for: 2m
         labels: {severity: warning, class: consumer}
         annotations:
           summary: A group is far behind
-          description: The lag of {{ printf "%q" $labels.consumergroup }} on {{ $labels.topic }} is {{ $value | humanizeDuration }}.
+          description: >-
+            The lag of {{ printf "%q" $labels.consumergroup }} on {{ $labels.topic }} is
+            {{ if eq $labels.__name__ "kafka_consumergroup_min_lag_seconds" }}at least {{ end }}{{ $value | humanizeDuration }}.
+            {{- with query (printf "kafka_consumergroup_oldest_unread_offset{consumergroup=%q,topic=%q,job=%q,instance=%q,cluster=%q}"
+            $labels.consumergroup $labels.topic $labels.job $labels.instance $labels.cluster) }}{{ with index . 0 }}
+            The oldest unread record is at offset {{ printf "%.0f" .Value }} of partition {{ .Labels.partition }}, which
+            {{ if or .Labels.client_id .Labels.host }}client {{ printf "%q on host %q" .Labels.client_id .Labels.host }} holds.
+            {{- else }}no member is known to hold.{{ end }}{{ end }}{{ end }}
           runbook_url: http://localhost:9308/runbooks/KafkaConsumerLagging
 
       - alert: KafkaConsumerStalled
@@ -292,47 +301,131 @@ groups:
         keep_firing_for: 2m
         labels: {severity: warning, class: consumer}
         annotations:
-          summary: A group has stopped
+          summary: A running group is stuck
           description: >-
             {{ printf "%q" $labels.consumergroup }} has records to read in
             {{ $value }} partition{{ if ne $value 1.0 }}s{{ end }} of {{ $labels.topic }}, and commits nothing there.
+            {{- with query (printf "kafka_consumergroup_oldest_unread_offset{consumergroup=%q,topic=%q,job=%q,instance=%q,cluster=%q}"
+            $labels.consumergroup $labels.topic $labels.job $labels.instance $labels.cluster) }}{{ with index . 0 }}
+            The oldest unread record is at offset {{ printf "%.0f" .Value }} of partition {{ .Labels.partition }}, which
+            {{ if or .Labels.client_id .Labels.host }}client {{ printf "%q on host %q" .Labels.client_id .Labels.host }} holds.
+            {{- else }}no member is known to hold.{{ end }}{{ end }}{{ end }}
           runbook_url: http://localhost:9308/runbooks/KafkaConsumerStalled
+
+      - alert: KafkaConsumerStopped
+        expr: kafka_consumergroup_stopped_topics > 0
+        for: 5m
+        keep_firing_for: 2m
+        labels: {severity: warning, class: consumer}
+        annotations:
+          summary: A group has stopped with a backlog
+          description: >-
+            {{ printf "%q" $labels.consumergroup }} has unread records in
+            {{ $value }} topic{{ if ne $value 1.0 }}s{{ end }} that it no longer reads.
+            {{- with query (printf "kafka_consumergroup_topic_info{state='stopped',consumergroup=%q,job=%q,instance=%q,cluster=%q}"
+            $labels.consumergroup $labels.job $labels.instance $labels.cluster) | sortByLabel "topic" }} It has stopped on
+            {{- range $i, $topic := . }}{{ if lt $i 10 }}{{ if $i }},{{ end }} {{ $topic.Labels.topic }}{{ end }}{{ end }}
+            {{- if gt (len .) 10 }} and more{{ end }}.{{ end }}
+          runbook_url: http://localhost:9308/runbooks/KafkaConsumerStopped
+
+      # The youngest backlog is the likeliest to belong to something that should be running.
+      - alert: KafkaIdleGroups
+        expr: kafka_idle_groups > 0
+        for: 5m
+        keep_firing_for: 2m
+        labels: {severity: warning, class: consumer}
+        annotations:
+          summary: Idle groups have a backlog
+          description: >-
+            {{ $value }} {{ if eq $value 1.0 }}group has a backlog in a topic that it has{{ else }}groups have a backlog in topics that they have{{ end }}
+            not been seen to read
+            {{- with query (printf "sort(kafka_idle_group_backlog_seconds{job=%q,instance=%q,cluster=%q})" $labels.job $labels.instance $labels.cluster) }}
+            {{- if gt $value 1.0 }}. Youngest backlog first{{ end }}:
+            {{- range $i, $group := . }}{{ if $i }},{{ end }} {{ printf "%q" $group.Labels.consumergroup }} ({{ $group.Value | humanizeDuration }}){{ end }}
+            {{- if gt $value 10.0 }} and more{{ end }}{{ end }}.
+          runbook_url: http://localhost:9308/runbooks/KafkaIdleGroups
+
+      - alert: KafkaConsumerNotCommitting
+        expr: kafka_consumergroup_not_committing == 1
+        for: 10m
+        keep_firing_for: 2m
+        labels: {severity: warning, class: consumer}
+        annotations:
+          summary: A group has never committed
+          description: '{{ printf "%q" $labels.consumergroup }} has members and records to read, but no committed offset. Its lag is unknown.'
+          runbook_url: http://localhost:9308/runbooks/KafkaConsumerNotCommitting
+
+      - alert: KafkaConsumerOffsetOutOfRange
+        expr: kafka_consumergroup_out_of_range_partitions > 0
+        for: 5m
+        keep_firing_for: 2m
+        labels: {severity: warning, class: consumer}
+        annotations:
+          summary: A commit is past the end of its log
+          description: >-
+            {{ printf "%q" $labels.consumergroup }} has committed past the end of
+            {{ $value }} partition{{ if ne $value 1.0 }}s{{ end }} of {{ $labels.topic }}. It may skip records or read them again.
+          runbook_url: http://localhost:9308/runbooks/KafkaConsumerOffsetOutOfRange
+
+      - alert: KafkaConsumerLostRecords
+        expr: |
+          time() - kafka_consumergroup_last_loss_timestamp_seconds < 900
+          and ignoring (state) kafka_consumergroup_topic_info{state="running"}
+        keep_firing_for: 2m
+        labels: {severity: critical, class: consumer}
+        annotations:
+          summary: A running group has lost records
+          description: Kafka deleted records of {{ $labels.topic }} that {{ printf "%q" $labels.consumergroup }} had not committed.
+          runbook_url: http://localhost:9308/runbooks/KafkaConsumerLostRecords
+
+      - alert: KafkaConsumerLostRecords
+        expr: |
+          time() - kafka_consumergroup_last_loss_timestamp_seconds < 900
+          and ignoring (state) kafka_consumergroup_topic_info{state="stopped"}
+        keep_firing_for: 2m
+        labels: {severity: warning, class: consumer}
+        annotations:
+          summary: A stopped group has lost records
+          description: Kafka deleted records of {{ $labels.topic }} that {{ printf "%q" $labels.consumergroup }} had not committed.
+          runbook_url: http://localhost:9308/runbooks/KafkaConsumerLostRecords
 
       # A new group that reads from the beginning is near the limit too, but gains on it.
       - alert: KafkaConsumerNearDataLoss
         expr: |
-          (kafka_consumergroup_retention_used_ratio > 0.75 unless kafka_consumergroup_topic_left unless kafka_consumergroup_catching_up)
-          and ignoring (topic) kafka_consumergroup_members > 0
+          (kafka_consumergroup_retention_used_ratio > 0.75 unless kafka_consumergroup_catching_up)
+          and ignoring (state) kafka_consumergroup_topic_info{state="running"}
         for: 2m
         keep_firing_for: 5m
         labels: {severity: critical, class: consumer}
         annotations:
           summary: A running group is about to lose records
-          description: The lag of {{ printf "%q" $labels.consumergroup }} on {{ $labels.topic }} is at {{ $value | humanizePercentage }} of the topic's retention.
+          description: The backlog of {{ printf "%q" $labels.consumergroup }} on {{ $labels.topic }} is {{ $value | humanizePercentage }} of the way to being deleted.
           runbook_url: http://localhost:9308/runbooks/KafkaConsumerNearDataLoss
 
       - alert: KafkaConsumerNearDataLoss
         expr: |
-          (kafka_consumergroup_retention_used_ratio > 0.75 unless kafka_consumergroup_topic_left unless kafka_consumergroup_catching_up)
-          unless ignoring (topic) kafka_consumergroup_members > 0
+          (kafka_consumergroup_retention_used_ratio > 0.75 unless kafka_consumergroup_catching_up)
+          and ignoring (state) kafka_consumergroup_topic_info{state="stopped"}
         for: 2m
         keep_firing_for: 2m
         labels: {severity: warning, class: consumer}
         annotations:
-          summary: A group without members is about to lose records
-          description: The lag of {{ printf "%q" $labels.consumergroup }} on {{ $labels.topic }} is at {{ $value | humanizePercentage }} of the topic's retention.
+          summary: A stopped group is about to lose records
+          description: The backlog of {{ printf "%q" $labels.consumergroup }} on {{ $labels.topic }} is {{ $value | humanizePercentage }} of the way to being deleted.
           runbook_url: http://localhost:9308/runbooks/KafkaConsumerNearDataLoss
 
       - alert: KafkaConsumerOffsetsExpiring
         expr: |
-          kafka_consumergroup_idle_since_timestamp_seconds
+          kafka_consumergroup_offsets_retention_start_timestamp_seconds
           < ignoring (consumergroup) group_left () time() - 0.85 * kafka_offsets_retention_seconds
-        for: 5m
+        for: 1m
         keep_firing_for: 2m
         labels: {severity: warning, class: consumer}
         annotations:
           summary: A group's commits are about to expire
-          description: '{{ printf "%q" $labels.consumergroup }} has been idle for most of offsets.retention.minutes. After that Kafka forgets its position.'
+          description: >-
+            {{ printf "%q" $labels.consumergroup }} has no members, and a commit that has used most of offsets.retention.minutes.
+            After that Kafka forgets its position.
           runbook_url: http://localhost:9308/runbooks/KafkaConsumerOffsetsExpiring
 
       - alert: KafkaConsumerRewound
@@ -433,6 +526,22 @@ groups:
           description: >-
             Lag in seconds is unknown for {{ $value }} group-topic {{ if eq $value 1.0 }}pair, so it raises{{ else }}pairs, so they raise{{ end }}
             no lag or data-loss alert.
+          runbook_url: http://localhost:9308/runbooks/KafkaLookoutBlind
+
+      - alert: KafkaLookoutBlind
+        expr: sum without (consumergroup, topic) (kafka_consumergroup_unverified_partitions) > 0
+        for: 30m
+        labels: {severity: warning, class: monitor, source: backlogs}
+        annotations:
+          summary: The monitor cannot tell whether some groups are stuck
+          description: >-
+            {{ $value }} short {{ if eq $value 1.0 }}backlog stands still, and{{ else }}backlogs stand still, and{{ end }}
+            may hold records or only transaction markers
+            {{- with query (printf "kafka_consumergroup_unverified_partitions{job=%q,instance=%q,cluster=%q}" $labels.job $labels.instance $labels.cluster)
+            | sortByLabel "topic" | sortByLabel "consumergroup" }}:
+            {{- range $i, $position := . }}{{ if lt $i 10 }}{{ if $i }},{{ end }} {{ printf "%q" $position.Labels.consumergroup }} on {{ $position.Labels.topic }}{{ end }}{{ end }}
+            {{- if gt (len .) 10 }} and more{{ end }}{{ end }}.
+            Grant the monitor the Read ACL on the topics, so that it can look.
           runbook_url: http://localhost:9308/runbooks/KafkaLookoutBlind
 
       - alert: KafkaLookoutBlind

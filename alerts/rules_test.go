@@ -1,6 +1,7 @@
 package alerts
 
 import (
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -94,4 +95,14 @@ func TestHastenDividesEveryDuration(t *testing.T) {
 		assert.Equal(t, rule.For/30, quick.rules[i].For)
 		assert.Equal(t, rule.KeepFiringFor/30, quick.rules[i].KeepFiringFor)
 	}
+}
+
+func TestHastenShortensHowLongALossIsRecent(t *testing.T) {
+	const rule = `{alert: Lost, expr: "time() - heat < 900"}`
+	evaluator := NewEvaluator(mustParse(t, Hasten(ruleFile(rule), 30)), nil, &url.URL{})
+	lostAt := heat(rooms{"1": 1000})
+
+	assert.True(t, evaluate(t, evaluator, lostAt, time.Unix(1029, 0))[0].Firing())
+	assert.False(t, evaluate(t, evaluator, lostAt, time.Unix(1030, 0))[0].Firing())
+	assert.Contains(t, string(Hasten(Shipped(), 30)), "last_loss_timestamp_seconds < 900 / 30")
 }
