@@ -279,7 +279,7 @@ groups:
         expr: |
           (kafka_consumergroup_lag_seconds > 600 or kafka_consumergroup_min_lag_seconds > 600)
           unless ignoring (cause) kafka_consumergroup_lag_cause_info
-          and ignoring (state) kafka_consumergroup_topic_info{state="running"}
+          unless ignoring (state) kafka_consumergroup_topic_info{state!="running"}
         for: 5m
         keep_firing_for: 2m
         labels: {severity: warning, class: consumer}

@@ -102,6 +102,22 @@ tests:
               description: '50 partitions of __consumer_offsets are offline or under min ISR. Broker 1 is down. The groups halted before the monitor could list them are unknown.'
               runbook_url: http://localhost:9308/runbooks/KafkaCoordinatorUnavailable
 
+  - name: KafkaCoordinatorUnavailable fires on with the names of the groups
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_offline_partitions{topic="__consumer_offsets"}', values: 1x4 0x20}
+      - {series: 'kafka_consumergroup_coordinator_available{consumergroup="g"}', values: 0x4 1x20}
+      - {series: 'kafka_lookout_unseen_offsets_partitions', values: 0x120}
+    alert_rule_test:
+      - alertname: KafkaCoordinatorUnavailable
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {topic: __consumer_offsets, severity: critical, class: outage}
+            exp_annotations:
+              summary: Coordinators on __consumer_offsets cannot serve
+              description: '1 partition of __consumer_offsets is offline or under min ISR. 1 group is halted: "g".'
+              runbook_url: http://localhost:9308/runbooks/KafkaCoordinatorUnavailable
+
   - name: KafkaPartitionsOffline fires after 30 s
     interval: 30s
     input_series:
@@ -557,6 +573,44 @@ tests:
         exp_samples:
           - {labels: '{cluster="c",severity="warning",class="monitor",source="lag_seconds"}', value: 1}
 
+  - name: KafkaLookoutBlind fires once for all unverified backlogs
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_unverified_partitions{consumergroup="g",topic="t",cluster="c"}', values: 2x120}
+      - {series: 'kafka_consumergroup_unverified_partitions{consumergroup="a\"b\\c\nd",topic="u",cluster="c"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaLookoutBlind, eval_time: 29m45s}
+      - alertname: KafkaLookoutBlind
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {cluster: c, class: monitor, source: backlogs, severity: warning}
+            exp_annotations:
+              summary: The monitor cannot tell whether some groups are stuck
+              description: '3 short backlogs stand still, and may hold records or only transaction markers: "a\"b\\c\nd" on u, "g" on t. Grant the monitor the Read ACL on the topics, so that it can look.'
+              runbook_url: http://localhost:9308/runbooks/KafkaLookoutBlind
+
+  - name: KafkaLookoutBlind fires for one unverified backlog
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_unverified_partitions{consumergroup="g",topic="t",cluster="c"}', values: 1x120}
+    alert_rule_test:
+      - alertname: KafkaLookoutBlind
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {cluster: c, class: monitor, source: backlogs, severity: warning}
+            exp_annotations:
+              summary: The monitor cannot tell whether some groups are stuck
+              description: '1 short backlog stands still, and may hold records or only transaction markers: "g" on t. Grant the monitor the Read ACL on the topics, so that it can look.'
+              runbook_url: http://localhost:9308/runbooks/KafkaLookoutBlind
+
+  - name: KafkaLookoutBlind is quiet for an unverified backlog that is read
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_unverified_partitions{consumergroup="g",topic="t",cluster="c"}', values: 1x40 stale}
+    alert_rule_test:
+      - {alertname: KafkaLookoutBlind, eval_time: 20m}
+      - {alertname: KafkaLookoutBlind, eval_time: 31m}
+
   - name: KafkaProbeDeliveryFailing fires after 30 s
     interval: 30s
     input_series:
@@ -826,11 +880,55 @@ tests:
     interval: 30s
     input_series:
       - {series: 'kafka_consumergroup_lag_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="running"}', values: 1x120}
     promql_expr_test:
       - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaConsumerLagging", alertstate="firing"})
         eval_time: 5m
         exp_samples:
           - {labels: '{cluster="c",severity="warning",class="consumer",consumergroup="g",topic="t"}', value: 1}
+
+  - name: KafkaConsumerLagging fires and names the partition and its member
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_lag_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="running"}', values: 1x120}
+      - {series: 'kafka_consumergroup_oldest_unread_offset{consumergroup="g",topic="t",cluster="c",partition="3",client_id="worker-1",host="10.0.0.7"}', values: 123456789012x120}
+      - {series: 'kafka_consumergroup_oldest_unread_offset{consumergroup="g",topic="t",cluster="another",partition="0"}', values: 5x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="u",cluster="c",state="stopped"}', values: 1x120}
+      - {series: 'kafka_consumergroup_lag_cause_info{consumergroup="g",topic="u",cluster="c",cause="transaction"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerLagging, eval_time: 4m45s}
+      - alertname: KafkaConsumerLagging
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {consumergroup: g, topic: t, cluster: c, severity: warning, class: consumer}
+            exp_annotations:
+              summary: A group is far behind
+              description: 'The lag of "g" on t is 15m 0s. The oldest unread record is at offset 123456789012 of partition 3, which client "worker-1" on host "10.0.0.7" holds.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerLagging
+
+  - name: KafkaConsumerLagging fires on a lower bound
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_min_lag_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="running"}', values: 1x120}
+    alert_rule_test:
+      - alertname: KafkaConsumerLagging
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {consumergroup: g, topic: t, cluster: c, severity: warning, class: consumer}
+            exp_annotations:
+              summary: A group is far behind
+              description: 'The lag of "g" on t is at least 15m 0s.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerLagging
+
+  - name: KafkaConsumerLagging is quiet on a lower bound of one minute
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_min_lag_seconds{consumergroup="g",topic="t",cluster="c"}', values: 60x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="running"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerLagging, eval_time: 40m}
 
   - name: KafkaConsumerLagging is quiet at one minute
     interval: 30s
@@ -839,11 +937,13 @@ tests:
     alert_rule_test:
       - {alertname: KafkaConsumerLagging, eval_time: 40m}
 
-  - name: KafkaConsumerLagging is quiet on a topic that it has left
+  - name: KafkaConsumerLagging is quiet on a topic where it has stopped or is idle
     interval: 30s
     input_series:
       - {series: 'kafka_consumergroup_lag_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
-      - {series: 'kafka_consumergroup_topic_left{consumergroup="g",topic="t",cluster="c"}', values: 1x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="stopped"}', values: 1x120}
+      - {series: 'kafka_consumergroup_min_lag_seconds{consumergroup="g",topic="u",cluster="c"}', values: 900x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="u",cluster="c",state="idle"}', values: 1x120}
     alert_rule_test:
       - {alertname: KafkaConsumerLagging, eval_time: 40m}
 
@@ -851,7 +951,35 @@ tests:
     interval: 30s
     input_series:
       - {series: 'kafka_consumergroup_lag_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
-      - {series: 'kafka_consumergroup_transaction_blocked_partitions{consumergroup="g",topic="t",cluster="c"}', values: 1x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="running"}', values: 1x120}
+      - {series: 'kafka_consumergroup_lag_cause_info{consumergroup="g",topic="t",cluster="c",cause="transaction"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerLagging, eval_time: 40m}
+
+  - name: KafkaConsumerLagging is quiet without a coordinator
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_lag_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="running"}', values: 1x120}
+      - {series: 'kafka_consumergroup_lag_cause_info{consumergroup="g",topic="t",cluster="c",cause="coordinator"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerLagging, eval_time: 40m}
+
+  - name: KafkaConsumerLagging is quiet at an offline partition
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_lag_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="running"}', values: 1x120}
+      - {series: 'kafka_consumergroup_lag_cause_info{consumergroup="g",topic="t",cluster="c",cause="offline_partition"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerLagging, eval_time: 40m}
+
+  - name: KafkaConsumerLagging is quiet when it is stalled
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_lag_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="running"}', values: 1x120}
+      - {series: 'kafka_consumergroup_lag_cause_info{consumergroup="g",topic="t",cluster="c",cause="stall"}', values: 1x120}
     alert_rule_test:
       - {alertname: KafkaConsumerLagging, eval_time: 40m}
 
@@ -876,13 +1004,60 @@ tests:
         exp_alerts:
           - exp_labels: {topic: a, consumergroup: g, severity: warning, class: consumer}
             exp_annotations:
-              summary: A group has stopped
+              summary: A running group is stuck
               description: '"g" has records to read in 1 partition of a, and commits nothing there.'
               runbook_url: http://localhost:9308/runbooks/KafkaConsumerStalled
           - exp_labels: {topic: b, consumergroup: g, severity: warning, class: consumer}
             exp_annotations:
-              summary: A group has stopped
+              summary: A running group is stuck
               description: '"g" has records to read in 2 partitions of b, and commits nothing there.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerStalled
+
+  - name: KafkaConsumerStalled fires and names the member, whatever the names hold
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_stalled_partitions{consumergroup="a\"b\\c\nd",topic="t",cluster="c",job="kafka-lookout",instance="lookout:9308",team="x"}', values: 1x120}
+      - {series: 'kafka_consumergroup_oldest_unread_offset{consumergroup="a\"b\\c\nd",topic="t",cluster="c",partition="3",client_id="x\"y",host="10.0.0.7",job="kafka-lookout",instance="lookout:9308",team="x"}', values: 42x120}
+      - {series: 'kafka_consumergroup_oldest_unread_offset{consumergroup="a\"b\\c\nd",topic="t",cluster="c",partition="1",job="kafka-lookout",instance="a-replica:9308"}', values: 7x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerStalled, eval_time: 9m45s}
+      - alertname: KafkaConsumerStalled
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {consumergroup: "a\"b\\c\nd", topic: t, cluster: c, job: "kafka-lookout", instance: "lookout:9308", team: x, severity: warning, class: consumer}
+            exp_annotations:
+              summary: A running group is stuck
+              description: '"a\"b\\c\nd" has records to read in 1 partition of t, and commits nothing there. The oldest unread record is at offset 42 of partition 3, which client "x\"y" on host "10.0.0.7" holds.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerStalled
+
+  - name: KafkaConsumerStalled fires for a partition that no member holds
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_stalled_partitions{consumergroup="g",topic="t",cluster="c"}', values: 1x120}
+      - {series: 'kafka_consumergroup_oldest_unread_offset{consumergroup="g",topic="t",cluster="c",partition="0"}', values: 0x120}
+    alert_rule_test:
+      - alertname: KafkaConsumerStalled
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {consumergroup: g, topic: t, cluster: c, severity: warning, class: consumer}
+            exp_annotations:
+              summary: A running group is stuck
+              description: '"g" has records to read in 1 partition of t, and commits nothing there. The oldest unread record is at offset 0 of partition 0, which no member is known to hold.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerStalled
+
+  - name: KafkaConsumerStalled fires on with its text after the stall ends
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_stalled_partitions{consumergroup="g",topic="t",cluster="c"}', values: 1x22 0x20}
+      - {series: 'kafka_consumergroup_oldest_unread_offset{consumergroup="g",topic="t",cluster="c",partition="3"}', values: 42x22 stale}
+    alert_rule_test:
+      - alertname: KafkaConsumerStalled
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: {consumergroup: g, topic: t, cluster: c, severity: warning, class: consumer}
+            exp_annotations:
+              summary: A running group is stuck
+              description: '"g" has records to read in 1 partition of t, and commits nothing there. The oldest unread record is at offset 42 of partition 3, which no member is known to hold.'
               runbook_url: http://localhost:9308/runbooks/KafkaConsumerStalled
 
   - name: KafkaConsumerStalled is quiet for a batch job
@@ -892,11 +1067,255 @@ tests:
     alert_rule_test:
       - {alertname: KafkaConsumerStalled, eval_time: 11m}
 
-  - name: KafkaConsumerNearDataLoss fires as critical with members
+  - name: KafkaConsumerStopped fires once for a group and names its topics
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_stopped_topics{consumergroup="a\"b\\c\nd",cluster="c"}', values: 2x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="a\"b\\c\nd",topic="b",cluster="c",state="stopped"}', values: 1x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="a\"b\\c\nd",topic="a",cluster="c",state="stopped"}', values: 1x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="a\"b\\c\nd",topic="r",cluster="c",state="running"}', values: 1x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="a\"b\\c\nd",topic="i",cluster="c",state="idle"}', values: 1x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="stopped"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerStopped, eval_time: 4m45s}
+      - alertname: KafkaConsumerStopped
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {consumergroup: "a\"b\\c\nd", cluster: c, severity: warning, class: consumer}
+            exp_annotations:
+              summary: A group has stopped with a backlog
+              description: '"a\"b\\c\nd" has unread records in 2 topics that it no longer reads. It has stopped on a, b.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerStopped
+
+  - name: KafkaConsumerStopped fires and names at most ten topics
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_stopped_topics{consumergroup="g",cluster="c"}', values: 11x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="a",cluster="c",state="stopped"}', values: 1x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="b",cluster="c",state="stopped"}', values: 1x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="c",cluster="c",state="stopped"}', values: 1x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="d",cluster="c",state="stopped"}', values: 1x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="e",cluster="c",state="stopped"}', values: 1x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="f",cluster="c",state="stopped"}', values: 1x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="g",cluster="c",state="stopped"}', values: 1x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="h",cluster="c",state="stopped"}', values: 1x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="i",cluster="c",state="stopped"}', values: 1x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="j",cluster="c",state="stopped"}', values: 1x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="k",cluster="c",state="stopped"}', values: 1x120}
+    alert_rule_test:
+      - alertname: KafkaConsumerStopped
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {consumergroup: g, cluster: c, severity: warning, class: consumer}
+            exp_annotations:
+              summary: A group has stopped with a backlog
+              description: '"g" has unread records in 11 topics that it no longer reads. It has stopped on a, b, c, d, e, f, g, h, i, j and more.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerStopped
+
+  - name: KafkaConsumerStopped fires for one topic that it cannot name
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_stopped_topics{consumergroup="g",cluster="c"}', values: 1x120}
+    alert_rule_test:
+      - alertname: KafkaConsumerStopped
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {consumergroup: g, cluster: c, severity: warning, class: consumer}
+            exp_annotations:
+              summary: A group has stopped with a backlog
+              description: '"g" has unread records in 1 topic that it no longer reads.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerStopped
+
+  - name: KafkaConsumerStopped is quiet for a deploy
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_stopped_topics{consumergroup="g",cluster="c"}', values: 1x8 stale}
+    alert_rule_test:
+      - {alertname: KafkaConsumerStopped, eval_time: 4m}
+      - {alertname: KafkaConsumerStopped, eval_time: 6m}
+
+  - name: KafkaConsumerStopped is quiet without a backlog
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="stopped"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerStopped, eval_time: 40m}
+
+  - name: KafkaIdleGroups fires once and names the youngest backlog first
+    interval: 30s
+    input_series:
+      - {series: 'kafka_idle_groups{cluster="c"}', values: 3x120}
+      - {series: 'kafka_idle_group_backlog_seconds{consumergroup="a",cluster="c"}', values: 90000x120}
+      - {series: 'kafka_idle_group_backlog_seconds{consumergroup="a\"b\\c\nd",cluster="c"}', values: 900x120}
+      - {series: 'kafka_idle_group_backlog_seconds{consumergroup="z",cluster="c"}', values: 7200x120}
+    alert_rule_test:
+      - {alertname: KafkaIdleGroups, eval_time: 4m45s}
+      - alertname: KafkaIdleGroups
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {cluster: c, severity: warning, class: consumer}
+            exp_annotations:
+              summary: Idle groups have a backlog
+              description: '3 groups have a backlog in topics that they have not been seen to read. Youngest backlog first: "a\"b\\c\nd" (15m 0s), "z" (2h 0m 0s), "a" (1d 1h 0m 0s).'
+              runbook_url: http://localhost:9308/runbooks/KafkaIdleGroups
+
+  - name: KafkaIdleGroups fires for one group
+    interval: 30s
+    input_series:
+      - {series: 'kafka_idle_groups{cluster="c"}', values: 1x120}
+      - {series: 'kafka_idle_group_backlog_seconds{consumergroup="a",cluster="c"}', values: 900x120}
+    alert_rule_test:
+      - alertname: KafkaIdleGroups
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {cluster: c, severity: warning, class: consumer}
+            exp_annotations:
+              summary: Idle groups have a backlog
+              description: '1 group has a backlog in a topic that it has not been seen to read: "a" (15m 0s).'
+              runbook_url: http://localhost:9308/runbooks/KafkaIdleGroups
+
+  - name: KafkaIdleGroups fires for more groups than it names
+    interval: 30s
+    input_series:
+      - {series: 'kafka_idle_groups{cluster="c"}', values: 30x120}
+      - {series: 'kafka_idle_group_backlog_seconds{consumergroup="a",cluster="c"}', values: 900x120}
+    alert_rule_test:
+      - alertname: KafkaIdleGroups
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {cluster: c, severity: warning, class: consumer}
+            exp_annotations:
+              summary: Idle groups have a backlog
+              description: '30 groups have a backlog in topics that they have not been seen to read. Youngest backlog first: "a" (15m 0s) and more.'
+              runbook_url: http://localhost:9308/runbooks/KafkaIdleGroups
+
+  - name: KafkaIdleGroups fires though it can name none
+    interval: 30s
+    input_series:
+      - {series: 'kafka_idle_groups{cluster="c"}', values: 2x120}
+    alert_rule_test:
+      - alertname: KafkaIdleGroups
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {cluster: c, severity: warning, class: consumer}
+            exp_annotations:
+              summary: Idle groups have a backlog
+              description: '2 groups have a backlog in topics that they have not been seen to read.'
+              runbook_url: http://localhost:9308/runbooks/KafkaIdleGroups
+
+  - name: KafkaIdleGroups is quiet at none
+    interval: 30s
+    input_series:
+      - {series: 'kafka_idle_groups{cluster="c"}', values: 0x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="idle"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaIdleGroups, eval_time: 40m}
+
+  - name: KafkaConsumerNotCommitting fires after 10 min
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_not_committing{consumergroup="g",cluster="c"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerNotCommitting, eval_time: 9m45s}
+      - alertname: KafkaConsumerNotCommitting
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {consumergroup: g, cluster: c, severity: warning, class: consumer}
+            exp_annotations:
+              summary: A group has never committed
+              description: '"g" has members and records to read, but no committed offset. Its lag is unknown.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerNotCommitting
+
+  - name: KafkaConsumerNotCommitting is quiet for a slow first commit
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_not_committing{consumergroup="g",cluster="c"}', values: 1x16 stale}
+    alert_rule_test:
+      - {alertname: KafkaConsumerNotCommitting, eval_time: 8m}
+      - {alertname: KafkaConsumerNotCommitting, eval_time: 11m}
+
+  - name: KafkaConsumerOffsetOutOfRange fires in the singular and the plural
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_out_of_range_partitions{consumergroup="g",topic="t",cluster="c"}', values: 1x120}
+      - {series: 'kafka_consumergroup_out_of_range_partitions{consumergroup="g",topic="u",cluster="c"}', values: 2x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerOffsetOutOfRange, eval_time: 4m45s}
+      - alertname: KafkaConsumerOffsetOutOfRange
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {consumergroup: g, topic: t, cluster: c, severity: warning, class: consumer}
+            exp_annotations:
+              summary: A commit is past the end of its log
+              description: '"g" has committed past the end of 1 partition of t. It may skip records or read them again.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerOffsetOutOfRange
+          - exp_labels: {consumergroup: g, topic: u, cluster: c, severity: warning, class: consumer}
+            exp_annotations:
+              summary: A commit is past the end of its log
+              description: '"g" has committed past the end of 2 partitions of u. It may skip records or read them again.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerOffsetOutOfRange
+
+  - name: KafkaConsumerOffsetOutOfRange is quiet when the consumer resets itself
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_out_of_range_partitions{consumergroup="g",topic="t",cluster="c"}', values: 1x2 stale}
+    alert_rule_test:
+      - {alertname: KafkaConsumerOffsetOutOfRange, eval_time: 1m}
+      - {alertname: KafkaConsumerOffsetOutOfRange, eval_time: 6m}
+
+  - name: KafkaConsumerLostRecords fires as critical for a running group
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_last_loss_timestamp_seconds{consumergroup="g",topic="t",cluster="c"}', values: 0x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="running"}', values: 1x120}
+    alert_rule_test:
+      - alertname: KafkaConsumerLostRecords
+        eval_time: 0s
+        exp_alerts:
+          - exp_labels: {consumergroup: g, topic: t, cluster: c, severity: critical, class: consumer}
+            exp_annotations:
+              summary: A running group has lost records
+              description: 'Kafka deleted records of t that "g" had not committed.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerLostRecords
+
+  - name: KafkaConsumerLostRecords fires as a warning for a stopped group
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_last_loss_timestamp_seconds{consumergroup="g",topic="t",cluster="c"}', values: 0x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="stopped"}', values: 1x120}
+    alert_rule_test:
+      - alertname: KafkaConsumerLostRecords
+        eval_time: 14m
+        exp_alerts:
+          - exp_labels: {consumergroup: g, topic: t, cluster: c, severity: warning, class: consumer}
+            exp_annotations:
+              summary: A stopped group has lost records
+              description: 'Kafka deleted records of t that "g" had not committed.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerLostRecords
+
+  - name: KafkaConsumerLostRecords is quiet for an idle group
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_last_loss_timestamp_seconds{consumergroup="g",topic="t",cluster="c"}', values: 0x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="idle"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerLostRecords, eval_time: 1m}
+
+  - name: KafkaConsumerLostRecords is quiet later
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_last_loss_timestamp_seconds{consumergroup="g",topic="t",cluster="c"}', values: 0x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="running"}', values: 1x120}
+      - {series: 'kafka_consumergroup_last_loss_timestamp_seconds{consumergroup="g",topic="u",cluster="c"}', values: 0x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="u",cluster="c",state="stopped"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerLostRecords, eval_time: 17m}
+
+  - name: KafkaConsumerNearDataLoss fires as critical for a running group
     interval: 30s
     input_series:
       - {series: 'kafka_consumergroup_retention_used_ratio{consumergroup="g",topic="t",cluster="c"}', values: 0.8x120}
-      - {series: 'kafka_consumergroup_members{consumergroup="g",cluster="c"}', values: 1x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="running"}', values: 1x120}
     promql_expr_test:
       - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaConsumerNearDataLoss", alertstate="firing"})
         eval_time: 2m
@@ -907,6 +1326,7 @@ tests:
     interval: 30s
     input_series:
       - {series: 'kafka_consumergroup_retention_used_ratio{consumergroup="g",topic="t",cluster="c"}', values: 0.5x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="running"}', values: 1x120}
     alert_rule_test:
       - {alertname: KafkaConsumerNearDataLoss, eval_time: 40m}
 
@@ -914,40 +1334,73 @@ tests:
     interval: 30s
     input_series:
       - {series: 'kafka_consumergroup_retention_used_ratio{consumergroup="g",topic="t",cluster="c"}', values: 0.8x120}
-      - {series: 'kafka_consumergroup_members{consumergroup="g",cluster="c"}', values: 1x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="running"}', values: 1x120}
       - {series: 'kafka_consumergroup_catching_up{consumergroup="g",topic="t",cluster="c"}', values: 1x120}
     alert_rule_test:
       - {alertname: KafkaConsumerNearDataLoss, eval_time: 40m}
 
-  - name: KafkaConsumerNearDataLoss fires as a warning without
+  - name: KafkaConsumerNearDataLoss fires as a warning for a stopped group
     interval: 30s
     input_series:
       - {series: 'kafka_consumergroup_retention_used_ratio{consumergroup="g",topic="t",cluster="c"}', values: 0.8x120}
-      - {series: 'kafka_consumergroup_members{consumergroup="g",cluster="c"}', values: 0x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="stopped"}', values: 1x120}
     promql_expr_test:
       - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaConsumerNearDataLoss", alertstate="firing"})
         eval_time: 2m
         exp_samples:
           - {labels: '{cluster="c",severity="warning",class="consumer",consumergroup="g",topic="t"}', value: 1}
 
+  - name: KafkaConsumerNearDataLoss fires as critical for a group that runs without members
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_retention_used_ratio{consumergroup="g",topic="t",cluster="c"}', values: 0.8x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="running"}', values: 1x120}
+      - {series: 'kafka_consumergroup_members{consumergroup="g",cluster="c"}', values: 0x120}
+    alert_rule_test:
+      - alertname: KafkaConsumerNearDataLoss
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {consumergroup: g, topic: t, cluster: c, severity: critical, class: consumer}
+            exp_annotations:
+              summary: A running group is about to lose records
+              description: 'The backlog of "g" on t is 80% of the way to being deleted.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerNearDataLoss
+
+  - name: KafkaConsumerNearDataLoss is quiet for an idle group
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_retention_used_ratio{consumergroup="g",topic="t",cluster="c"}', values: 0.99x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="idle"}', values: 1x120}
+      - {series: 'kafka_consumergroup_members{consumergroup="g",cluster="c"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerNearDataLoss, eval_time: 40m}
+
   - name: KafkaConsumerOffsetsExpiring fires near the limit
     interval: 30s
     input_series:
-      - {series: 'kafka_consumergroup_idle_since_timestamp_seconds{consumergroup="g",cluster="c"}', values: 0x120}
+      - {series: 'kafka_consumergroup_offsets_retention_start_timestamp_seconds{consumergroup="g",cluster="c"}', values: 0x120}
       - {series: 'kafka_offsets_retention_seconds{cluster="c"}', values: 3600x120}
     promql_expr_test:
       - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaConsumerOffsetsExpiring", alertstate="firing"})
-        eval_time: 57m
+        eval_time: 52m15s
         exp_samples:
           - {labels: '{cluster="c",severity="warning",class="consumer",consumergroup="g"}', value: 1}
 
   - name: KafkaConsumerOffsetsExpiring is quiet far from it
     interval: 30s
     input_series:
-      - {series: 'kafka_consumergroup_idle_since_timestamp_seconds{consumergroup="g",cluster="c"}', values: 0x120}
+      - {series: 'kafka_consumergroup_offsets_retention_start_timestamp_seconds{consumergroup="g",cluster="c"}', values: 0x120}
       - {series: 'kafka_offsets_retention_seconds{cluster="c"}', values: 604800x120}
     alert_rule_test:
       - {alertname: KafkaConsumerOffsetsExpiring, eval_time: 40m}
+
+  - name: KafkaConsumerOffsetsExpiring is quiet for a group that is idle, or whose offsets never expire
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_idle_since_timestamp_seconds{consumergroup="g",cluster="c"}', values: 0x120}
+      - {series: 'kafka_offsets_retention_seconds{cluster="c"}', values: 3600x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerOffsetsExpiring, eval_time: 59m}
 
   - name: KafkaConsumerRewound fires at once
     interval: 30s
