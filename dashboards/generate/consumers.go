@@ -1,12 +1,16 @@
 package main
 
 const (
-	// doublequote escapes the quotes that a group's name may hold.
-	chosenGroup         = `{consumergroup=${group:doublequote}}`
-	chosenGroupAndTopic = `{consumergroup=${group:doublequote},topic="$topic"}`
+	// These follow an expression, and keep its series by the state of the group in the topic.
+	ifRunning  = ` and ignoring (state) kafka_consumergroup_topic_info{state="running"}`
+	unlessIdle = ` unless ignoring (state) kafka_consumergroup_topic_info{state="idle"}`
 
-	// lagSeconds leaves out the topics that a group has stopped reading.
-	lagSeconds = "kafka_consumergroup_lag_seconds unless kafka_consumergroup_topic_left"
+	// lagSeconds falls back on the lower bound where the lag is unknown.
+	lagSeconds        = "(kafka_consumergroup_lag_seconds or kafka_consumergroup_min_lag_seconds)"
+	runningLagSeconds = lagSeconds + ifRunning
+
+	// retentionUsed is 0 for a group that is not behind.
+	retentionUsed = "(kafka_consumergroup_retention_used_ratio or 0 * kafka_consumergroup_lag_seconds)" + unlessIdle
 
 	// groupLink opens this dashboard on the group and topic of a table's row.
 	groupLink = "/d/kafka-lookout-consumers?${__url_time_range}&${datasource:queryparam}&${cluster:queryparam}" +
@@ -15,21 +19,27 @@ const (
 
 func consumersBoard() *board {
 	const (
-		groups = `label_values(kafka_consumergroup_lag_sum{cluster="$cluster"}, consumergroup)`
-		topics = `label_values(kafka_consumergroup_lag_sum{cluster="$cluster",` +
+		groups = `label_values(kafka_consumergroup_topic_info{cluster="$cluster"}, consumergroup)`
+		topics = `label_values(kafka_consumergroup_topic_info{cluster="$cluster",` +
 			`consumergroup=${group:doublequote}}, topic)`
 	)
-	b := newBoard("consumers", "Consumers", "The groups with the most lag, then one group by topic and partition.")
+	b := newBoard("consumers", "Consumers", "The groups with the most lag, loss and traffic, then one group in detail.")
 	b.addVariable("group", "Group", groups)
 	b.addVariable("topic", "Topic", topics)
 
 	addConsumerHealth(b)
 	addMostLagging(b)
+	addStates(b)
+	addLoss(b)
+	addTraffic(b)
 	addChosenGroup(b)
+	addChosenTopic(b)
 	return b
 }
 
 func addConsumerHealth(b *board) {
+	const skipped = "increase(kafka_consumergroup_skipped_offsets_total[1h])" + unlessIdle
+
 	b.addRow("Health")
 	b.addTile(tile{
 		title:       "Groups without a coordinator",
@@ -40,121 +50,143 @@ func addConsumerHealth(b *board) {
 	})
 	b.addTile(tile{
 		title:       "Largest lag",
-		description: "The age of the oldest unread record of any group.",
+		description: "How long the oldest unread record of any running group has waited.",
 		unit:        "s",
 		redFrom:     600,
-		expr:        "max(" + lagSeconds + ")",
+		expr:        "max(" + runningLagSeconds + ")",
 	})
 	b.addTile(tile{
 		title:       "Groups over 10 minutes behind",
-		description: "Their lag is over 10 minutes on at least one topic.",
+		description: "Running groups whose lag is over 10 minutes on at least one topic.",
 		unit:        "none",
 		redFrom:     1,
-		expr:        "sum(max by (consumergroup) (" + lagSeconds + ") > bool 600)",
+		expr:        "sum(max by (consumergroup) (" + runningLagSeconds + ") > bool 600)",
 	})
 	b.addTile(tile{
 		title:       "Stalled groups",
-		description: "They have lag, and commit nothing.",
+		description: "They are running and have records to read, but commit nothing.",
 		unit:        "none",
 		redFrom:     1,
 		expr:        "sum(max by (consumergroup) (kafka_consumergroup_stalled_partitions) > bool 0)",
 	})
 	b.addTile(tile{
 		title:       "Lag against retention",
-		description: "The largest lag, as a share of its topic's retention. At 100%, unread records are deleted.",
+		description: "The worst among running and stopped groups. At 100%, unread records are deleted.",
 		unit:        "percentunit",
 		redFrom:     0.75,
-		expr:        "max(kafka_consumergroup_retention_used_ratio or 0 * kafka_consumergroup_lag_seconds)",
+		expr:        "max(" + retentionUsed + ")",
 	})
 	b.addTile(tile{
 		title:       "Offsets skipped in the last hour",
-		description: "Deleted by retention before they were committed.",
+		description: "Deleted before a running or stopped group committed them.",
 		unit:        "short",
 		redFrom:     1,
-		expr:        "sum(max by (consumergroup, topic) (increase(kafka_consumergroup_skipped_offsets_total[1h])))",
+		expr:        "sum(max by (consumergroup, topic) (" + skipped + "))",
 	})
 }
 
+// worst ranks an expression by group and topic.
+func worst(expr string) string {
+	return "topk(25, max by (consumergroup, topic) (" + expr + "))"
+}
+
 func addMostLagging(b *board) {
-	b.addRow("Groups with the most lag")
+	const oldestUnread = "max by (consumergroup, topic, partition, client_id, host) " +
+		"(kafka_consumergroup_oldest_unread_offset)"
+
+	b.addRow("Running groups with the most lag")
 	b.addRanking(ranking{
 		title:       "By lag in seconds",
-		description: "The top 25. Click one to show it below.",
+		description: "The top 25, by a lower bound where the lag is unknown. Click one to show it below.",
 		unit:        "s",
-		expr:        "topk(25, max by (consumergroup, topic) (" + lagSeconds + "))",
+		expr:        worst(runningLagSeconds),
 		groupLink:   groupLink,
 	})
 	b.addRanking(ranking{
 		title:       "By lag in offsets",
 		description: "The top 25. Click one to show it below.",
 		unit:        "short",
-		expr:        "topk(25, max by (consumergroup, topic) (kafka_consumergroup_lag_sum))",
+		expr:        worst("kafka_consumergroup_lag_sum" + ifRunning),
+		groupLink:   groupLink,
+	})
+	b.addRanking(ranking{
+		title:       "Oldest unread offset",
+		description: "Where each of the 25 with the most lag in seconds is held up, and which member holds it.",
+		unit:        "none",
+		expr:        oldestUnread + " and on (consumergroup, topic) " + worst(runningLagSeconds),
+		groupLink:   groupLink,
+	})
+	b.addRanking(ranking{
+		title:       "By time to catch up",
+		description: "The top 25 of those that are behind. Infinity means never, at the present rates.",
+		unit:        "s",
+		expr:        worst("kafka_consumergroup_catch_up_seconds"),
 		groupLink:   groupLink,
 	})
 }
 
-func addChosenGroup(b *board) {
+func addStates(b *board) {
 	const (
-		commitRate   = "deriv(kafka_consumergroup_current_offset_sum" + chosenGroup + "[$__rate_interval])"
-		partitionLag = "max by (partition) (kafka_consumergroup_lag" + chosenGroupAndTopic + ")"
+		states       = "max by (consumergroup, topic, state) (kafka_consumergroup_topic_info)"
+		lagWithState = lagSeconds + ` * ignoring (state) group_left (state) ` +
+			`kafka_consumergroup_topic_info{state!="running"}`
 	)
 
-	b.addRow("Group $group")
+	b.addRow("Running, stopped and idle")
 	b.addGraph(graph{
-		title:       "Lag in seconds",
-		description: "By topic.",
-		unit:        "s",
-		queries: []query{{
-			expr:   "max by (topic) (kafka_consumergroup_lag_seconds" + chosenGroup + ")",
-			legend: "{{topic}}",
-		}},
-	})
-	b.addGraph(graph{
-		title:       "Lag in offsets",
-		description: "By topic.",
+		title:       "Group-topic pairs by state",
+		description: "A stopped one has been seen running since the monitor started. An idle one has not.",
 		unit:        "short",
 		queries: []query{{
-			expr:   "max by (topic) (kafka_consumergroup_lag_sum" + chosenGroup + ")",
-			legend: "{{topic}}",
-		}},
-	})
-	b.addGraph(graph{
-		title:       "Consumption rate",
-		description: "Offsets committed per second, by topic.",
-		unit:        "ops",
-		queries: []query{{
-			expr:   "clamp_min(max by (topic) (" + commitRate + "), 0)",
-			legend: "{{topic}}",
-		}},
-	})
-	b.addGraph(graph{
-		title:       "Members and stalled partitions",
-		description: "The group's members, and the partitions where it has lag and commits nothing.",
-		unit:        "short",
-		queries: []query{
-			{
-				expr:   "max(kafka_consumergroup_members" + chosenGroup + ")",
-				legend: "members",
-			},
-			{
-				expr:   "max by (topic) (kafka_consumergroup_stalled_partitions" + chosenGroup + ")",
-				legend: "stalled on {{topic}}",
-			},
-		},
-	})
-	b.addGraph(graph{
-		title:       "Lag by partition of $topic",
-		description: "The top 20. Needs LOOKOUT_PARTITION_METRICS.",
-		unit:        "short",
-		queries: []query{{
-			expr:   "topk(20, " + partitionLag + ")",
-			legend: "partition {{partition}}",
+			expr:   "count by (state) (" + states + ")",
+			legend: "{{state}}",
 		}},
 	})
 	b.addRanking(ranking{
-		title:       "Current lag by partition of $topic",
-		description: "Lag in offsets, for the top 100.",
+		title:       "Stopped and idle groups by lag in seconds",
+		description: "The top 10 in each state. Click one to show it below.",
+		unit:        "s",
+		expr:        "topk by (state) (10, max by (consumergroup, topic, state) (" + lagWithState + "))",
+		groupLink:   groupLink,
+	})
+}
+
+func addLoss(b *board) {
+	b.addRow("Data loss")
+	b.addRanking(ranking{
+		title:       "Closest to losing records",
+		description: "The top 25 running and stopped groups. At 100%, unread records are deleted.",
+		unit:        "percentunit",
+		expr:        worst(retentionUsed),
+		groupLink:   groupLink,
+	})
+	b.addRanking(ranking{
+		title:       "Offsets lost in the last day",
+		description: "The top 25. Kafka deleted them before they were committed.",
 		unit:        "short",
-		expr:        "topk(100, " + partitionLag + ")",
+		expr:        worst("increase(kafka_consumergroup_skipped_offsets_total[1d])" + unlessIdle),
+		groupLink:   groupLink,
+	})
+}
+
+func addTraffic(b *board) {
+	b.addRow("Traffic")
+	b.addGraph(graph{
+		title:       "Busiest topics",
+		description: "Offsets written per second, for the top 10.",
+		unit:        "ops",
+		queries: []query{{
+			expr:   "topk(10, max by (topic) (kafka_topic_written_offsets_per_second))",
+			legend: "{{topic}}",
+		}},
+	})
+	b.addGraph(graph{
+		title:       "Skew between partitions",
+		description: "Writes to the busiest partition over the mean, for the top 10 topics. 1 is even.",
+		unit:        "none",
+		queries: []query{{
+			expr:   "topk(10, max by (topic) (kafka_topic_write_skew_ratio))",
+			legend: "{{topic}}",
+		}},
 	})
 }
