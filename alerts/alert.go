@@ -37,6 +37,8 @@ type Alert struct {
 
 	// texts makes the annotations, once a rule has produced the alert.
 	texts *lazyTexts
+	// lastRead are the latest of its earlier texts that somebody read, if they query.
+	lastRead *lazyTexts
 	// restoredTexts are the annotations that Alertmanager had from an earlier process.
 	restoredTexts map[string]string
 }
@@ -67,6 +69,7 @@ func (a Alert) resolved() bool { return !a.ResolvedAt.IsZero() }
 
 // Annotations returns the expanded annotations, in a map that the caller may keep or change.
 // It is safe for concurrent use. The first call expands the templates, so ask only for alerts that will be shown.
+// A template's `query` then reads the latest metrics.
 func (a Alert) Annotations() map[string]string {
 	if a.texts == nil {
 		return maps.Clone(a.restoredTexts)

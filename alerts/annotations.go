@@ -3,6 +3,7 @@ package alerts
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/template"
@@ -14,6 +15,7 @@ type lazyTexts struct {
 	from result
 
 	once sync.Once
+	read atomic.Bool
 	// expanded has the text of each annotation that is a template, in the rule's order.
 	expanded []string
 }
@@ -21,6 +23,7 @@ type lazyTexts struct {
 // expand does its work on the first call only.
 func (l *lazyTexts) expand(ctx context.Context, query template.QueryFunc) {
 	l.once.Do(func() {
+		l.read.Store(true)
 		for _, annotation := range l.from.rule.annotations {
 			if annotation.isTemplate() {
 				l.expanded = append(l.expanded, annotation.expand(ctx, l.from, query))
@@ -30,8 +33,7 @@ func (l *lazyTexts) expand(ctx context.Context, query template.QueryFunc) {
 }
 
 func (l *lazyTexts) byName() map[string]string {
-	// Annotations that query were expanded during the evaluation, so no query function is needed here.
-	l.expand(context.Background(), nil)
+	l.expand(context.Background(), l.from.origin.lookups.Load().query)
 
 	annotations := l.from.rule.annotations
 	texts := make(map[string]string, len(annotations))
@@ -49,8 +51,34 @@ func (l *lazyTexts) byName() map[string]string {
 
 // validFor reports whether a later result would expand to the same texts.
 func (l *lazyTexts) validFor(later result) bool {
-	if later.rule.annotationsQuery || later.rule.annotationsReadClock {
+	if later.rule.annotationsReadClock {
+		return false
+	}
+	if later.rule.annotationsQuery && l.read.Load() {
 		return false
 	}
 	return l.from.rule == later.rule && l.from.value == later.value && labels.Equal(l.from.series, later.series)
+}
+
+// describe gives an alert the texts of a result, unless those that it has will do.
+func (a *Alert) describe(from result) {
+	if a.texts != nil && a.texts.validFor(from) {
+		return
+	}
+
+	if a.texts != nil && a.texts.read.Load() {
+		a.lastRead = a.texts
+	}
+	if !from.rule.annotationsQuery {
+		a.lastRead = nil
+	}
+	a.texts = &lazyTexts{from: from}
+	a.restoredTexts = nil
+}
+
+// keepLastRead is for an alert whose condition has lapsed: a query would no longer find what it was about.
+func (a *Alert) keepLastRead() {
+	if a.lastRead != nil && !a.texts.read.Load() {
+		a.texts = a.lastRead
+	}
 }

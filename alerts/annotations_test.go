@@ -110,6 +110,9 @@ func TestAParsedTextEqualsWhatPrometheusExpands(t *testing.T) {
 		"{{ humanizePercentage $labels.topic }} {{ humanizePercentage (len $labels) }}",
 		"{{ humanizeDuration $labels.topic }}",
 		"{{ $value.NoSuchField }}",
+		`{{ range query "heat" | sortByLabel "floor" }}{{ .Labels.room }} {{ .Labels.missing }} {{ .Value }}{{ end }}`,
+		`{{ range query "-heat" | sortByLabel "room" }}{{ humanizeDuration .Value }} {{ gt .Value 1.0 }}{{ end }}`,
+		`{{ query "heat >" }}`,
 	}
 	var texts []text
 	for _, source := range sources {
@@ -119,6 +122,18 @@ func TestAParsedTextEqualsWhatPrometheusExpands(t *testing.T) {
 		texts = append(texts, rule.annotations...)
 	}
 	daemon := &origin{externalLabels: map[string]string{"job": Job}, externalURL: &url.URL{Host: "lookout"}}
+
+	metrics := heat(rooms{"1": 2, "2": 1e9})
+	position := []string{"consumergroup", "billing", "topic", "orders"}
+	queried := [][]string{
+		{"__name__", "kafka_consumergroup_oldest_unread_offset", "partition", "3", "host", "10.0.0.7"},
+		{"__name__", "kafka_consumergroup_topic_info", "state", "stopped"},
+		{"__name__", "kafka_idle_group_backlog_seconds"},
+	}
+	for _, series := range queried {
+		metrics.add(labels.FromStrings(append(series, position...)...), 42)
+	}
+	query := newEngine().forTemplates(newInstant(metrics, time.Now(), labels.EmptyLabels()))
 
 	rapid.Check(t, func(t *rapid.T) {
 		topic := rapid.SampledFrom([]string{"orders", "0.5", `"{{`}).Draw(t, "topic")
@@ -133,7 +148,7 @@ func TestAParsedTextEqualsWhatPrometheusExpands(t *testing.T) {
 				continue
 			}
 			unparsed := text{name: parsed.name, source: parsed.source}
-			require.Equal(t, unparsed.expand(t.Context(), from, nil), parsed.expand(t.Context(), from, nil))
+			require.Equal(t, unparsed.expand(t.Context(), from, query), parsed.expand(t.Context(), from, query))
 		}
 	})
 }

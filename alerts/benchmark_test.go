@@ -19,33 +19,43 @@ import (
 	"example.com/kafka-lookout/collector"
 )
 
-const groupsInBenchmark = 65_000
-
 // load is a cluster whose groups each read one topic. Its counts are of groups.
 type load struct {
-	name      string
-	stalled   int
-	lagging   int
-	leftTopic int
-	firing    bool
+	name   string
+	groups int
+	// The stalled and the lagging groups are the first ones, so they overlap.
+	stalled int
+	lagging int
+	// The stopped groups are the last ones.
+	stopped int
+	firing  bool
 }
 
 // BenchmarkMinute does a minute's work: four evaluations of the shipped rules,
 // and one push of every firing alert to each of three Alertmanagers.
 func BenchmarkMinute(b *testing.B) {
-	loads := []load{
-		{name: "healthy"},
-		{name: "few lagging, few left", lagging: 20, leftTopic: 10},
-		{name: "stalled, pending", stalled: 55_000},
-		{name: "stalled, firing", stalled: 55_000, firing: true},
-		{name: "stalled and lagging, pending", stalled: 55_000, lagging: 65_000},
-		{name: "stalled and lagging, firing", stalled: 55_000, lagging: 65_000, firing: true},
-		{name: "stalled and lagging, few left, pending", stalled: 55_000, lagging: 65_000, leftTopic: 10},
-	}
-	for _, load := range loads {
-		b.Run(load.name, load.measure)
+	for _, groups := range []int{6_500, 65_000} {
+		most := groups * 11 / 13
+		loads := []load{
+			{name: "healthy"},
+			{name: "few lagging, few stopped", lagging: 20, stopped: 10},
+			{name: "few lagging, few stopped, firing", lagging: 20, stopped: 10, firing: true},
+			{name: "stalled, pending", stalled: most},
+			{name: "stalled, firing", stalled: most, firing: true},
+			{name: "lagging, pending", lagging: groups},
+			{name: "stalled and lagging, pending", stalled: most, lagging: groups},
+			{name: "stalled and lagging, firing", stalled: most, lagging: groups, firing: true},
+			{name: "stalled and lagging, few stopped, pending", stalled: most, lagging: groups - 10, stopped: 10},
+		}
+		for _, load := range loads {
+			load.groups = groups
+			b.Run(fmt.Sprintf("%d groups/%s", groups, load.name), load.measure)
+		}
 	}
 }
+
+// behind counts the groups that are stalled or lagging. Each has one alert.
+func (l load) behind() int { return max(l.stalled, l.lagging) }
 
 func (l load) measure(b *testing.B) {
 	metrics := newGroupMetrics(l)
@@ -69,7 +79,7 @@ func (l load) measure(b *testing.B) {
 	b.ReportMetric(liveHeapMB(), "live-MB")
 
 	const heartbeat = 1
-	require.Len(b, service.evaluator.Alerts(), l.stalled+l.lagging-l.leftTopic+heartbeat)
+	require.Len(b, service.evaluator.Alerts(), l.behind()+l.stopped+heartbeat)
 	for _, sender := range service.senders {
 		require.False(b, sender.resentAt.IsZero(), "the push failed")
 	}
@@ -106,41 +116,101 @@ func newBenchmarkService(b *testing.B, metrics Metrics) *Service {
 
 // groupMetrics makes its samples as they are read, as the collector does.
 type groupMetrics struct {
-	load  load
-	names []string
+	load   load
+	names  []string
+	series []groupSeries
 	// polls makes the lag of a lagging group differ at each evaluation.
 	polls int
 }
 
 func newGroupMetrics(l load) *groupMetrics {
 	metrics := &groupMetrics{load: l}
-	for group := range groupsInBenchmark {
+	for group := range l.groups {
 		metrics.names = append(metrics.names, fmt.Sprintf("group-%05d", group))
 	}
+	metrics.series = metrics.allSeries()
 	return metrics
 }
 
+// groupSeries is one series for each of some groups.
+type groupSeries struct {
+	metric string
+	// The groups are those from first up to, but without, end.
+	first int
+	end   int
+	// The labels come after consumergroup.
+	labelNames  []string
+	labelValues []string
+	value       func(group int) float64
+}
+
 func (g *groupMetrics) Select(wanted func(name string) bool, visit func(collector.Sample)) {
-	emit := func(name string, groups int, value func(group int) float64) {
-		if !wanted(name) {
-			return
+	for _, series := range g.series {
+		if !wanted(series.metric) {
+			continue
 		}
 		sample := collector.Sample{
-			Name:        name,
-			LabelNames:  []string{"consumergroup", "topic"},
-			LabelValues: []string{"", "orders"},
+			Name:        series.metric,
+			LabelNames:  append([]string{"consumergroup"}, series.labelNames...),
+			LabelValues: append([]string{""}, series.labelValues...),
 		}
-		for group := range groups {
+		for group := series.first; group < series.end; group++ {
 			sample.LabelValues[0] = g.names[group]
-			sample.Value = value(group)
+			sample.Value = series.value(group)
 			visit(sample)
 		}
 	}
+}
 
-	emit("kafka_consumergroup_lag_seconds", groupsInBenchmark, g.lagSeconds)
-	emit("kafka_consumergroup_stalled_partitions", groupsInBenchmark, g.stalledPartitions)
-	emit("kafka_consumergroup_retention_used_ratio", groupsInBenchmark, func(int) float64 { return 0.01 })
-	emit("kafka_consumergroup_topic_left", g.load.leftTopic, func(int) float64 { return 1 })
+func (g *groupMetrics) allSeries() []groupSeries {
+	one := func(int) float64 { return 1 }
+	running := g.load.groups - g.load.stopped
+
+	return []groupSeries{
+		g.everyPosition("kafka_consumergroup_lag_seconds", g.lagSeconds),
+		g.everyPosition("kafka_consumergroup_stalled_partitions", g.stalledPartitions),
+		g.everyPosition("kafka_consumergroup_retention_used_ratio", func(int) float64 { return 0.01 }),
+		{
+			metric:      "kafka_consumergroup_topic_info",
+			end:         running,
+			labelNames:  []string{"topic", "state"},
+			labelValues: []string{"orders", "running"},
+			value:       one,
+		},
+		{
+			metric:      "kafka_consumergroup_topic_info",
+			first:       running,
+			end:         g.load.groups,
+			labelNames:  []string{"topic", "state"},
+			labelValues: []string{"orders", "stopped"},
+			value:       one,
+		},
+		{metric: "kafka_consumergroup_stopped_topics", first: running, end: g.load.groups, value: one},
+		{
+			metric:      "kafka_consumergroup_lag_cause_info",
+			end:         g.load.stalled,
+			labelNames:  []string{"topic", "cause"},
+			labelValues: []string{"orders", "stall"},
+			value:       one,
+		},
+		{
+			metric:      "kafka_consumergroup_oldest_unread_offset",
+			end:         g.load.behind(),
+			labelNames:  []string{"topic", "partition", "client_id", "host"},
+			labelValues: []string{"orders", "3", "worker-1", "10.0.0.7"},
+			value:       func(group int) float64 { return float64(group) },
+		},
+	}
+}
+
+func (g *groupMetrics) everyPosition(metric string, value func(group int) float64) groupSeries {
+	return groupSeries{
+		metric:      metric,
+		end:         g.load.groups,
+		labelNames:  []string{"topic"},
+		labelValues: []string{"orders"},
+		value:       value,
+	}
 }
 
 func (g *groupMetrics) lagSeconds(group int) float64 {

@@ -12,8 +12,13 @@ import (
 	"github.com/prometheus/prometheus/template"
 )
 
-// A resolution is kept this long, to be sent again.
-const resolvedRetention = 5 * time.Minute
+const (
+	// A resolution is kept this long, to be sent again.
+	resolvedRetention = 5 * time.Minute
+	// If a rule has no more alerts than this, those that fire run their texts' queries during the evaluation.
+	// By the time that they are read, the trouble that they should name may be over.
+	fewAlerts = 10
+)
 
 // Evaluator follows alerts through pending, firing and resolved. It is not safe for concurrent use.
 type Evaluator struct {
@@ -43,7 +48,13 @@ func NewEvaluator(rules *Rules, target map[string]string, externalURL *url.URL) 
 
 // Evaluate runs every rule once. The alerts of a rule that fails stay as they are.
 // Unless the metrics have a series named `up`, the rules see one that says that the daemon is up.
+// The metrics are kept until the next evaluation, for annotations that query.
 func (e *Evaluator) Evaluate(ctx context.Context, metrics Metrics, now time.Time) error {
+	return e.evaluate(ctx, metrics, metrics, now)
+}
+
+// evaluate keeps only lateMetrics, which annotations query when they are read.
+func (e *Evaluator) evaluate(ctx context.Context, metrics, lateMetrics Metrics, now time.Time) error {
 	data := newInstant(metrics, now, e.target)
 
 	failed := map[string]bool{}
@@ -54,6 +65,10 @@ func (e *Evaluator) Evaluate(ctx context.Context, metrics Metrics, now time.Time
 			errs = append(errs, fmt.Errorf("rule %q: %w", nameOf(rule.Rule), err))
 		}
 	}
+
+	late := *data
+	late.metrics = lateMetrics
+	e.origin.lookups.Store(newLookups(e.engine, &late))
 
 	for _, alert := range e.alerts.all() {
 		if alert.Firing() && !alert.held && !failed[alert.name] {
@@ -71,7 +86,7 @@ func (e *Evaluator) Evaluate(ctx context.Context, metrics Metrics, now time.Time
 }
 
 // Alerts returns the pending, firing and recently resolved alerts, worst first.
-// Later evaluations do not change them.
+// Later evaluations change nothing in them but what an annotation that is still unread will find by `query`.
 func (e *Evaluator) Alerts() []Alert {
 	sorted := e.alerts.all()
 	alerts := make([]Alert, len(sorted))
@@ -118,12 +133,8 @@ func (e *Evaluator) evaluateRule(ctx context.Context, rule *rule, data *instant)
 		from := result{origin: e.origin, rule: rule, series: sample.Metric, value: sample.F, at: at}
 		alert := e.hold(e.alertLabels(ctx, from, query), rule, data.at)
 
-		if alert.texts == nil || !alert.texts.validFor(from) {
-			alert.texts = &lazyTexts{from: from}
-			alert.restoredTexts = nil
-		}
-		// The metrics are at hand only during the evaluation.
-		if rule.annotationsQuery {
+		alert.describe(from)
+		if rule.annotationsQuery && alert.Firing() && len(vector) <= fewAlerts {
 			alert.texts.expand(ctx, query)
 		}
 	}
@@ -180,6 +191,7 @@ func (e *Evaluator) hold(alertLabels labels.Labels, rule *rule, now time.Time) *
 func (e *Evaluator) lapse(alert *Alert, now time.Time) {
 	if alert.lapsedAt.IsZero() {
 		alert.lapsedAt = now
+		alert.keepLastRead()
 	}
 	if now.Sub(alert.lapsedAt) >= e.Rules.keepFiringFor(alert) {
 		alert.ResolvedAt = now

@@ -73,6 +73,9 @@ func (i *instant) read(wanted selection, useful []selection) promql.Vector {
 	var vector promql.Vector
 	builder := labels.NewScratchBuilder(0)
 	i.metrics.Select(wanted.matchesName, func(sample collector.Sample) {
+		if !wanted.passes(sample.Value) {
+			return
+		}
 		label := func(name string) string { return i.label(sample, name) }
 		if anyPicks(useful, sample.Value, label) && wanted.picks(sample.Value, label) {
 			series := i.labels(sample, &builder)
@@ -86,6 +89,11 @@ func (i *instant) read(wanted selection, useful []selection) promql.Vector {
 		}
 	}
 	return vector
+}
+
+// readAll returns every series that is picked by wanted.
+func (i *instant) readAll(wanted selection) promql.Vector {
+	return i.read(wanted, []selection{wanted})
 }
 
 func anyPicks(selections []selection, value float64, label func(name string) string) bool {

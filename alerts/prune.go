@@ -3,7 +3,7 @@ package alerts
 import "github.com/prometheus/prometheus/promql/parser"
 
 // prune drops the operands that pick no series at this instant, and returns nil if the expression
-// can have no result. The engine would load both sides of an `and` whose left is empty, as it is
+// can have no result. The engine would load both sides of an operator even if one is empty, as it is
 // for nearly every rule on a healthy cluster.
 func (i *instant) prune(expression parser.Expr) parser.Expr {
 	if operand, ok := asSelection(expression); ok {

@@ -20,19 +20,46 @@ func newEngine() engine {
 	return engine{promql: promql.NewEngine(options)}
 }
 
-// query takes three shortcuts. Operands that pick no series are dropped. If a selection is all that
-// remains, its series are the result. Otherwise the engine runs, on only the series that some operand picks.
+// query takes shortcuts. The series of a selection are read directly, and `and`, `or` and `unless` are
+// applied here. The engine runs the rest, without the operands that pick no series, and on only those that are picked.
 func (e engine) query(ctx context.Context, data *instant, expression parser.Expr) (promql.Vector, error) {
+	if whole, ok := asSelection(expression); ok {
+		return data.readAll(whole), nil
+	}
+
+	switch node := expression.(type) {
+	case *parser.ParenExpr:
+		return e.query(ctx, data, node.Expr)
+	case *parser.BinaryExpr:
+		if node.Op.IsSetOperator() {
+			return e.querySets(ctx, data, node)
+		}
+	}
+
 	pruned := data.prune(expression)
 	if pruned == nil {
 		return nil, nil
 	}
+	return e.run(ctx, storageOf(data, selectionsIn(pruned)), pruned.String(), data.at)
+}
 
-	useful := selectionsIn(pruned)
-	if whole, ok := asSelection(pruned); ok {
-		return data.read(whole, useful), nil
+func (e engine) querySets(ctx context.Context, data *instant, operation *parser.BinaryExpr) (promql.Vector, error) {
+	left, err := e.query(ctx, data, operation.LHS)
+	if err != nil {
+		return nil, err
 	}
-	return e.run(ctx, storageOf(data, useful), pruned.String(), data.at)
+	if len(left) == 0 && operation.Op != parser.LOR {
+		return nil, nil
+	}
+
+	right, err := e.query(ctx, data, operation.RHS)
+	if err != nil {
+		return nil, err
+	}
+	if len(right) == 0 && operation.Op != parser.LAND {
+		return left, nil
+	}
+	return combine(operation, left, right), nil
 }
 
 // run takes no shortcut.
@@ -50,7 +77,7 @@ func (e engine) run(ctx context.Context, from storage.Queryable, text string, at
 	return outcome.Vector()
 }
 
-// forTemplates returns what a template calls as `query`.
+// forTemplates returns what a template calls as `query` during an evaluation.
 func (e engine) forTemplates(data *instant) template.QueryFunc {
 	return func(ctx context.Context, text string, _ time.Time) (promql.Vector, error) {
 		expression, err := parser.ParseExpr(text)

@@ -23,7 +23,10 @@ var (
 		"absent(a)", "absent(a > 1)", "vector(1)", "count(a)", "count(b > 0)", "scalar(b == 1)",
 	}
 	numberOperators = []string{">", ">=", "==", "!=", "<", "<=", "> bool", "+"}
-	vectorOperators = []string{"* on () group_left ()", "and", "or", "unless", "unless ignoring (room)"}
+	vectorOperators = []string{
+		"* on () group_left ()", "and", "or", "unless", "unless ignoring (room)",
+		"and on (room, job)", "or on ()", "unless on (__name__)", "and ignoring (room, job)",
+	}
 )
 
 func drawExpression(t *rapid.T, depth int) string {

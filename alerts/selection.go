@@ -57,6 +57,27 @@ func (s selection) matchesName(metric string) bool {
 	return true
 }
 
+// requiredLabels names the labels that have an equality matcher.
+func (s selection) requiredLabels() []string {
+	var names []string
+	for _, matcher := range s.matchers {
+		if matcher.Type == labels.MatchEqual {
+			names = append(names, matcher.Name)
+		}
+	}
+	return names
+}
+
+// requiredValue returns what a label must equal. It is empty if there is no such matcher.
+func (s selection) requiredValue(name string) string {
+	for _, matcher := range s.matchers {
+		if matcher.Type == labels.MatchEqual && matcher.Name == name {
+			return matcher.Value
+		}
+	}
+	return ""
+}
+
 // picks takes a series as its value and a function that looks up its labels.
 func (s selection) picks(value float64, label func(name string) string) bool {
 	if !s.passes(value) {

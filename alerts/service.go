@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"example.com/kafka-lookout/collector"
 	"example.com/kafka-lookout/internal/maybe"
 	"example.com/kafka-lookout/internal/streak"
 	"example.com/kafka-lookout/internal/wait"
@@ -37,9 +38,16 @@ type Evaluation struct {
 	Err error
 }
 
+// latestMetrics asks for the metrics anew at each use. They hold a whole model, which is too large to keep.
+type latestMetrics func() Metrics
+
+func (l latestMetrics) Select(wanted func(name string) bool, visit func(collector.Sample)) {
+	l().Select(wanted, visit)
+}
+
 // Service evaluates the rules on a schedule and pushes the alerts.
 type Service struct {
-	metrics   func() Metrics
+	metrics   latestMetrics
 	senders   []*sender
 	startedAt time.Time
 	failures  prometheus.Counter
@@ -52,7 +60,8 @@ type Service struct {
 	evaluator *Evaluator
 }
 
-// NewService returns a service that has evaluated nothing yet. It calls metrics once for each evaluation.
+// NewService returns a service that has evaluated nothing yet. It calls metrics once for each evaluation,
+// and from any goroutine that reads an annotation that queries.
 func NewService(metrics func() Metrics, options ServiceOptions) *Service {
 	factory := promauto.With(options.Registerer)
 	failures := factory.NewCounter(prometheus.CounterOpts{
@@ -139,7 +148,7 @@ func (s *Service) evaluate(ctx context.Context, at time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 
-	err := s.evaluator.Evaluate(ctx, s.metrics(), at)
+	err := s.evaluator.evaluate(ctx, s.metrics(), s.metrics, at)
 	if ctx.Err() != nil {
 		return
 	}

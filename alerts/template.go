@@ -6,9 +6,10 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	texttemplate "text/template"
+	"time"
 
-	"github.com/prometheus/common/helpers/templates"
 	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/promql"
@@ -25,16 +26,12 @@ var (
 	callsNow   = regexp.MustCompile(`(?s){{.*\bnow\b`)
 )
 
-// commonFunctions are those of Prometheus's functions that the rules about groups call.
-var commonFunctions = texttemplate.FuncMap{
-	"humanizeDuration":   templates.HumanizeDuration,
-	"humanizePercentage": func(ratio float64) string { return fmt.Sprintf("%.4g%%", 100*ratio) },
-}
-
 // origin is what all the alerts of one daemon share.
 type origin struct {
 	externalLabels map[string]string
 	externalURL    *url.URL
+	// lookups is replaced by each evaluation. Alerts reach metrics only through it, so they keep no old ones alive.
+	lookups atomic.Pointer[lookups]
 }
 
 // result is one series that a rule returned, with all else that a template may read.
@@ -55,9 +52,11 @@ func (r result) templateData() any {
 type text struct {
 	name   string
 	source string
-	// parsed is set if the source is a template that calls no function but Go's own and commonFunctions.
+	// parsed is set if the source is a template that calls no function but Go's own, commonFunctions and `query`.
 	// Prometheus's expander parses the source on every call, which costs ten times as much as running it.
 	parsed *texttemplate.Template
+	// queries is set if parsed may call `query`.
+	queries bool
 }
 
 func parseTexts(sources map[string]string) []text {
@@ -75,12 +74,14 @@ func parseText(name, source string) text {
 	}
 
 	empty := texttemplate.New(name).Funcs(commonFunctions).Option("missingkey=zero")
+	// Parsing needs only the name of `query`.
+	empty.Funcs(queryFunction(context.Background(), nil, time.Time{}))
 	parsed, err := empty.Parse(templatePreamble + source)
 	if err != nil {
 		// It calls a function that only Prometheus's expander has.
 		return unparsed
 	}
-	return text{name: name, source: source, parsed: parsed}
+	return text{name: name, source: source, parsed: parsed, queries: callsQuery.MatchString(source)}
 }
 
 func (t text) isTemplate() bool { return strings.Contains(t.source, "{{") }
@@ -91,16 +92,15 @@ func (t text) expand(ctx context.Context, from result, query template.QueryFunc)
 		return t.source
 	}
 
-	data := from.templateData()
 	if t.parsed != nil {
-		var expanded strings.Builder
-		if err := t.parsed.Execute(&expanded, data); err == nil {
-			return expanded.String()
+		if expanded, err := t.runParsed(ctx, from, query); err == nil {
+			return expanded
 		}
 		// Prometheus's expander has the last word on what is an error.
 	}
 
 	source := templatePreamble + t.source
+	data := from.templateData()
 	link := from.origin.externalURL
 	expander := template.NewTemplateExpander(ctx, source, from.rule.Alert, data, from.at, query, link, nil)
 	expanded, err := expander.Expand()
@@ -108,4 +108,20 @@ func (t text) expand(ctx context.Context, from result, query template.QueryFunc)
 		return fmt.Sprintf("<error expanding template: %s>", err)
 	}
 	return expanded
+}
+
+func (t text) runParsed(ctx context.Context, from result, query template.QueryFunc) (string, error) {
+	runnable := t.parsed
+	if t.queries {
+		// Other goroutines run the same template with other query functions.
+		clone, err := t.parsed.Clone()
+		if err != nil {
+			return "", err
+		}
+		runnable = clone.Funcs(queryFunction(ctx, query, from.at.Time()))
+	}
+
+	var expanded strings.Builder
+	err := runnable.Execute(&expanded, from.templateData())
+	return expanded.String(), err
 }
