@@ -22,6 +22,8 @@ type Cluster struct {
 	Configs map[string]cluster.TopicConfig
 	Logs    map[cluster.TopicPartition]cluster.Log
 	Groups  map[string]*Group
+	// Timestamps holds those of the records that Produce wrote, by offset.
+	Timestamps map[cluster.TopicPartition][]int64
 }
 
 // Group is a group on paper.
@@ -48,6 +50,7 @@ func New(brokers, minISR int, topics ...cluster.Topic) *Cluster {
 		Configs:    map[string]cluster.TopicConfig{},
 		Logs:       map[cluster.TopicPartition]cluster.Log{},
 		Groups:     map[string]*Group{},
+		Timestamps: map[cluster.TopicPartition][]int64{},
 	}
 	for id := int32(1); id <= int32(brokers); id++ {
 		c.Brokers = append(c.Brokers, cluster.Broker{ID: id, Address: fmt.Sprintf("kafka-%d:9092", id), Up: true})

@@ -17,6 +17,7 @@ func example(name string) string {
 		"_INTERVAL":        "7s",
 		"_METRICS":         "false",
 		"_CHECKS":          "false",
+		"_HEADERS":         "false",
 		"_ENABLED":         "true",
 		"_VERIFY_HOSTNAME": "true",
 		"_LABELS":          "a=b",

@@ -135,7 +135,8 @@ func TestATopicOfTheSameNameInheritsNothing(t *testing.T) {
 	s.idle(100)
 
 	s.Cluster.Topics["t"].ID = [16]byte{1}
-	s.timestamps = nil
+	clear(s.Cluster.Timestamps)
+	clear(s.Cluster.Logs)
 	s.produce(200, s.Now)
 	s.commit = 10
 	position := s.idle(1)

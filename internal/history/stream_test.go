@@ -1,7 +1,6 @@
 package history_test
 
 import (
-	"slices"
 	"time"
 
 	"example.com/kafka-lookout/internal/cluster"
@@ -12,10 +11,11 @@ import (
 
 const interval = 15 * time.Second
 
+var onlyPartition = cluster.TopicPartition{Topic: "t"}
+
 // stream is one partition with its records' timestamps, and one group that reads it.
 type stream struct {
 	*modeltest.Watch
-	timestamps []int64
 	start      int64
 	commit     int64
 	// unreadable keeps the log out of the readings.
@@ -36,17 +36,15 @@ func newStream(interval time.Duration) *stream {
 	return &stream{Watch: modeltest.NewWatch(c, interval), noRecords: map[int64]bool{}}
 }
 
-func (s *stream) end() int64 { return int64(len(s.timestamps)) }
+func (s *stream) end() int64 { return s.Cluster.Logs[onlyPartition].End }
 
 func (s *stream) produce(records int, at time.Time) {
-	s.timestamps = append(s.timestamps, slices.Repeat([]int64{at.UnixMilli()}, records)...)
+	s.Cluster.Produce("t", 0, records, at)
 }
 
 // mark appends offsets that are no records, in a cluster with transactions.
 func (s *stream) mark(offsets int, at time.Time) {
-	s.Cluster.Topics[cluster.TransactionsTopic] = new(
-		clustertest.Topic(cluster.TransactionsTopic, clustertest.InSync(1)),
-	)
+	s.Cluster.UseTransactions()
 	for range offsets {
 		s.noRecords[s.end()] = true
 		s.produce(1, at)
@@ -59,28 +57,19 @@ func (s *stream) retain(retention time.Duration) {
 
 // read polls at the present time, search included.
 func (s *stream) read() history.Position {
-	s.Cluster.SetLog("t", 0, s.start, s.end())
+	s.Cluster.DeleteRecords("t", 0, s.start)
 	s.Cluster.Commit("g", "t", 0, s.commit)
 	offsets := s.Cluster.Offsets()
 	if s.unreadable {
 		offsets.Logs = nil
 	}
 	s.Read(s.Cluster.Metadata(), s.Cluster.TopicConfigs(), offsets)
-	s.Read(history.Search(s.Memory, s.Settings, 5000, s.answer))
+	s.Read(history.Search(s.Memory, s.Settings, modeltest.LookupsPerPoll, s.answer))
 	return s.Memory.Consumption.Groups[0].Positions[0]
 }
 
 func (s *stream) answer(questions cluster.Questions) (cluster.Lookups, bool) {
-	var answers cluster.Lookups
-	for _, query := range questions.Times {
-		answer := cluster.TimeAnswer{Query: query}
-		if i := slices.IndexFunc(s.timestamps[s.start:], func(t int64) bool { return t >= query.From }); i >= 0 {
-			answer.Found = true
-			answer.Offset = s.start + int64(i)
-			answer.Timestamp = s.timestamps[answer.Offset]
-		}
-		answers.Times = append(answers.Times, answer)
-	}
+	answers := cluster.Lookups{Times: s.Cluster.FindTimes(questions.Times)}
 	s.asked = append(s.asked, answers.Times...)
 
 	if s.mayRead {

@@ -27,7 +27,7 @@ func TestTimeLagIsWithinAnIntervalOrFivePercent(t *testing.T) {
 			timeLag := s.read().TimeLag
 			truth := 0.0
 			if s.commit < s.end() {
-				truth = s.Now.Sub(time.UnixMilli(s.timestamps[s.commit])).Seconds()
+				truth = s.Now.Sub(time.UnixMilli(s.Cluster.Timestamps[onlyPartition][s.commit])).Seconds()
 			}
 			require.True(t, timeLag.Known)
 			require.InDelta(t, truth, timeLag.Value.Seconds(), max(interval.Seconds(), 0.05*truth))
@@ -43,7 +43,9 @@ func TestAnyTimestampsGiveAFiniteTimeLag(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := newStream(interval)
 		timestamp := rapid.OneOf(rapid.Just[int64](-1), rapid.Int64Range(0, 2*s.Now.UnixMilli()), rapid.Int64())
-		s.timestamps = rapid.SliceOfN(timestamp, 2, 30).Draw(t, "timestamps")
+		for _, millis := range rapid.SliceOfN(timestamp, 2, 30).Draw(t, "timestamps") {
+			s.produce(1, time.UnixMilli(millis))
+		}
 		s.commit = rapid.Int64Range(0, s.end()).Draw(t, "commit")
 
 		timeLag := s.idle(3).TimeLag

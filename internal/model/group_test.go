@@ -54,7 +54,7 @@ func assertTook(t *testing.T, want, took, interval time.Duration) {
 
 func TestAStallTakes45SecondsAtAnyInterval(t *testing.T) {
 	for _, interval := range intervals {
-		w := caughtUp(interval)
+		w := running(interval)
 		w.Cluster.SetLog("t", 0, 0, 10)
 		w.Poll()
 		took := timeUntil(t, w, func() bool { return position(w).Stalled == maybe.Known(1) })
@@ -77,9 +77,9 @@ func TestOneRebalanceCountsFor7MinutesAtAnyInterval(t *testing.T) {
 	}
 }
 
-func TestOneGainCountsFor2MinutesAtAnyInterval(t *testing.T) {
+func TestAGainCountsOnlyUntilTheGroupStalls(t *testing.T) {
 	for _, interval := range intervals {
-		w := caughtUp(interval)
+		w := running(interval)
 		for end := int64(10); end <= 100; end += 10 {
 			w.Cluster.SetLog("t", 0, 0, end)
 			w.Cluster.Commit("g", "t", 0, end/10)
@@ -89,7 +89,7 @@ func TestOneGainCountsFor2MinutesAtAnyInterval(t *testing.T) {
 
 		w.Cluster.Commit("g", "t", 0, 95)
 		w.Poll()
-		assertTook(t, 2*time.Minute, timeUntil(t, w, func() bool { return !position(w).CatchingUp() }), interval)
+		assertTook(t, 45*time.Second, timeUntil(t, w, func() bool { return !position(w).CatchingUp() }), interval)
 	}
 }
 
@@ -135,7 +135,7 @@ func TestAHaltedGroupsLagGoesOnGrowing(t *testing.T) {
 }
 
 func TestAnOfflinePartitionKeepsItsLagAndIsNoStall(t *testing.T) {
-	w := caughtUp(15 * time.Second)
+	w := running(15 * time.Second)
 	w.Cluster.SetLog("t", 0, 0, 10)
 	w.Poll()
 	w.Cluster.Kill(2)
@@ -143,6 +143,7 @@ func TestAnOfflinePartitionKeepsItsLagAndIsNoStall(t *testing.T) {
 
 	assert.Equal(t, maybe.Known[int64](10), position(w).Lag)
 	assert.Equal(t, maybe.Known(0), position(w).Stalled)
+	assert.Equal(t, model.CauseOfflinePartition, position(w).Cause)
 }
 
 func TestCommitsThatWereNotReadAreUnknown(t *testing.T) {
@@ -155,7 +156,7 @@ func TestCommitsThatWereNotReadAreUnknown(t *testing.T) {
 }
 
 func TestAnOpenTransactionIsBlamedRatherThanTheGroup(t *testing.T) {
-	w := caughtUp(15 * time.Second)
+	w := running(15 * time.Second)
 	w.Cluster.SetLog("t", 0, 0, 10)
 	w.Cluster.SetLog("t", 1, 0, 10)
 	w.Pass(time.Minute)
@@ -176,23 +177,6 @@ func TestATopicThatTheMembersLeftIsNoStall(t *testing.T) {
 	assert.Equal(t, []cluster.TopicPartition{{Topic: "other", Partition: 3}}, slices.Collect(group(w).Reads()))
 	assert.Equal(t, "member", group(w).Members().Value[0].ID)
 	assert.False(t, group(w).IdleSince.Known)
-}
-
-func TestRetentionIsUsedByAgeOrBySize(t *testing.T) {
-	w := caughtUp(15 * time.Second)
-	w.Cluster.SetLog("t", 0, 0, 100)
-	w.Cluster.Commit("g", "t", 0, 20)
-	w.Pass(15 * time.Minute)
-	assert.False(t, position(w).RetentionUsed().Known, "the topic deletes nothing")
-	assert.False(t, position(w).Skipped().Known)
-
-	w.Cluster.Configs["t"] = cluster.TopicConfig{Deletes: true, Retention: time.Hour, RetentionBytes: 1000}
-	w.Read(w.Cluster.TopicConfigs())
-	assert.InDelta(t, 0.25, position(w).RetentionUsed().Value, 0.01)
-	assert.InDelta(t, 45, position(w).RetentionMargin().Value.Minutes(), 0.5)
-
-	w.Read(&cluster.LogDirs{Topics: map[string]*cluster.TopicSize{"t": {Partitions: []int64{1000, 0}}}})
-	assert.InDelta(t, 0.8, position(w).RetentionUsed().Value, 0.001)
 }
 
 func TestCoordinatorAvailability(t *testing.T) {

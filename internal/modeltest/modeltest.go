@@ -10,6 +10,9 @@ import (
 	"example.com/kafka-lookout/internal/model"
 )
 
+// LookupsPerPoll is more than any test needs.
+const LookupsPerPoll = 5000
+
 // Watch does what a poller does, for a cluster on paper.
 type Watch struct {
 	model.Snapshot
@@ -51,6 +54,12 @@ func (w *Watch) Read(readings ...cluster.Reading) {
 func (w *Watch) Poll() {
 	w.Now = w.Now.Add(w.Interval)
 	w.Read(w.Cluster.Metadata(), w.Cluster.Pings(), w.Cluster.TopicConfigs(), w.Cluster.Offsets())
+	w.Read(history.Search(w.Memory, w.Settings, LookupsPerPoll, w.answer))
+}
+
+// answer is what Kafka says to a user without Read.
+func (w *Watch) answer(questions cluster.Questions) (answers cluster.Lookups, more bool) {
+	return cluster.Lookups{Times: w.Cluster.FindTimes(questions.Times)}, true
 }
 
 // Pass polls until at least so much time has passed.

@@ -1,0 +1,114 @@
+package model_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/history"
+	"example.com/kafka-lookout/internal/maybe"
+	"example.com/kafka-lookout/internal/modeltest"
+)
+
+const day = 24 * time.Hour
+
+func retaining(retention time.Duration) *modeltest.Watch {
+	w := running(15 * time.Second)
+	w.Cluster.Configs["t"] = cluster.TopicConfig{MinISR: 1, Deletes: true, Retention: retention}
+	w.Poll()
+	return w
+}
+
+func TestRetentionIsUsedByAgeOrBySize(t *testing.T) {
+	w := caughtUp(15 * time.Second)
+	w.Cluster.Produce("t", 0, 100, w.Now)
+	w.Cluster.Commit("g", "t", 0, 20)
+	w.Pass(15 * time.Minute)
+	assert.False(t, position(w).RetentionUsed().Known, "the topic deletes nothing")
+	assert.False(t, position(w).Skipped().Known)
+
+	w.Cluster.Configs["t"] = cluster.TopicConfig{Deletes: true, Retention: time.Hour, RetentionBytes: 1000}
+	w.Poll()
+	assert.InDelta(t, 0.25, position(w).RetentionUsed().Value, 0.01)
+	assert.InDelta(t, 45, position(w).RetentionMargin().Value.Minutes(), 0.5)
+
+	w.Read(&cluster.LogDirs{Topics: map[string]*cluster.TopicSize{"t": {Partitions: []int64{1000, 0}}}})
+	assert.InDelta(t, 0.8, position(w).RetentionUsed().Value, 0.001)
+}
+
+func TestRecordsThatArriveOldHaveLittleTimeLeft(t *testing.T) {
+	w := retaining(time.Hour)
+	w.Cluster.Produce("t", 0, 10, w.Now.Add(-58*time.Minute))
+	w.Pass(time.Minute)
+	assert.InDelta(t, 60, position(w).TimeLag().Value.Seconds(), 15)
+	assert.InDelta(t, 60, position(w).RetentionMargin().Value.Seconds(), 15)
+	assert.Equal(t, history.Never, position(w).LostAt())
+
+	w.Cluster.DeleteRecords("t", 0, 10)
+	w.Poll()
+	assert.Equal(t, maybe.Known[int64](10), position(w).Skipped())
+	assert.NotEqual(t, history.Never, position(w).LostAt())
+}
+
+func TestAPromptReaderOfOldRecordsIsSafe(t *testing.T) {
+	w := retaining(7 * day)
+	for commit := int64(0); commit < 1000; commit += 10 {
+		w.Cluster.Produce("t", 0, 10, w.Now.Add(-6*day))
+		w.Cluster.Commit("g", "t", 0, commit)
+		w.Poll()
+		assert.Less(t, position(w).RetentionUsed().Or(0), 0.01)
+	}
+}
+
+func TestALossBeforeWeLookedIsNotCounted(t *testing.T) {
+	w := retaining(time.Hour)
+	w.Cluster.Produce("t", 0, 100, w.Now)
+	w.Cluster.DeleteRecords("t", 0, 50)
+
+	restarted := modeltest.Watching(w.Cluster)
+	restarted.Pass(time.Minute)
+	assert.Equal(t, maybe.Known[int64](0), position(restarted).Skipped())
+	assert.Equal(t, history.Never, position(restarted).LostAt())
+}
+
+func TestDeletingTheHeadOfABacklogIsNoGain(t *testing.T) {
+	w := retaining(time.Hour)
+	for range 40 {
+		w.Cluster.Produce("t", 0, 10, w.Now)
+		w.Poll()
+	}
+	w.Cluster.DeleteRecords("t", 0, 200)
+	w.Poll()
+	assert.False(t, position(w).CatchingUp())
+}
+
+func TestTheSizeOfATieredBacklogCountsBothTiers(t *testing.T) {
+	w := running(15 * time.Second)
+	w.Cluster.Configs["t"] = cluster.TopicConfig{Deletes: true, RetentionBytes: 20_000, Tiered: true}
+	w.Cluster.SetLog("t", 0, 0, 1000)
+	offsets := w.Cluster.Offsets()
+	offsets.Logs[firstPartition.Topic][0].LocalStart = maybe.Known[int64](900)
+	localBytes := &cluster.LogDirs{Topics: map[string]*cluster.TopicSize{"t": {Partitions: []int64{1000, 0}}}}
+
+	w.Now = w.Now.Add(w.Interval)
+	w.Read(w.Cluster.TopicConfigs(), localBytes, offsets)
+	assert.InDelta(t, 0.5, position(w).RetentionUsed().Value, 0.001)
+}
+
+func TestOnePollAgesADozenBacklogsOnOnePartition(t *testing.T) {
+	w := caughtUp(15 * time.Second)
+	clear(w.Cluster.Groups)
+	for minute := range 1300 {
+		w.Cluster.Produce("t", 0, 1, w.Now.Add(time.Duration(minute-1300)*time.Minute))
+	}
+	for i := range int64(12) {
+		w.Cluster.Commit(fmt.Sprintf("g%02d", i), "t", 0, 100*i)
+	}
+
+	for i, group := range modeltest.Of(w.Cluster).Groups {
+		assert.InEpsilon(t, 1300-100*i, group.Positions.Value[0].TimeLag().Value.Minutes(), 0.05, group.Name)
+	}
+}
