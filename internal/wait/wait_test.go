@@ -40,5 +40,8 @@ func TestASignalRaisedTwiceIsReceivedOnce(t *testing.T) {
 
 		signal.Raise()
 		assert.Len(t, signal, 1)
+		signal.Clear()
+		signal.Clear()
+		assert.Empty(t, signal)
 	})
 }
