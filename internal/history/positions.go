@@ -81,7 +81,7 @@ func (s *offsetsStep) followPositions(before []Position, read []cluster.TopicCom
 	positions := make([]Position, 0, len(read))
 	for _, commits := range read {
 		topic := s.draftOf(commits.Topic)
-		if topic == nil {
+		if topic == nil || s.isNewerThanReading(topic.key) {
 			continue
 		}
 		for len(before) > 0 && before[0].Topic.Name < commits.Topic {
@@ -98,6 +98,16 @@ func (s *offsetsStep) followPositions(before []Position, read []cluster.TopicCom
 		}
 	}
 	return positions
+}
+
+// isNewerThanReading reports whether the metadata first showed a topic while the offsets
+// were being read. Commits name no topic ID, so they may be those of a deleted namesake.
+func (s *offsetsStep) isNewerThanReading(topic cluster.TopicKey) bool {
+	if _, wasAsked := s.reading.Logs[topic]; wasAsked {
+		return false
+	}
+	_, wasSeen := s.before.Topics[topic]
+	return !wasSeen
 }
 
 // followPosition brings a copy of the last position up to date.

@@ -11,6 +11,7 @@ import (
 
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/clustertest"
+	"example.com/kafka-lookout/internal/history"
 	"example.com/kafka-lookout/internal/maybe"
 	"example.com/kafka-lookout/internal/model"
 	"example.com/kafka-lookout/internal/modeltest"
@@ -210,4 +211,19 @@ func TestCoordinatorAvailability(t *testing.T) {
 		w.Read(w.Cluster.Metadata(), w.Cluster.TopicConfigs(), offsets)
 		assert.Equal(t, c.want, group(w).CoordinatorAvailable, name)
 	}
+}
+
+func TestCommitsReadBeforeATopicWasRecreatedAreNotTheNewTopics(t *testing.T) {
+	w := caughtUp(15 * time.Second)
+	w.Cluster.SetLog("t", 0, 0, 50)
+	w.Cluster.Commit("g", "t", 0, 20)
+	w.Poll()
+
+	underWay := w.Cluster.Offsets()
+	w.Cluster.Topics["t"].ID[0]++
+	w.Cluster.Commit("g", "t", 0, 10)
+	w.Now = w.Now.Add(w.Interval)
+	w.Read(w.Cluster.Metadata(), underWay)
+	w.Poll()
+	assert.Equal(t, history.Never, position(w).RewoundAt())
 }
