@@ -86,6 +86,26 @@ func TestNewsOfTheISRsWaitsOneSecondForTheController(t *testing.T) {
 	})
 }
 
+// endsReassignment finishes the move just before it says that there is none.
+type endsReassignment struct{ *fakeKafka }
+
+func (k endsReassignment) Reassignments(
+	context.Context, string, string, map[string][]int32,
+) (cluster.Reassignments, error) {
+	k.cluster.Revive(3)
+	return cluster.Reassignments{}, nil
+}
+
+func TestAReassignmentThatEndsDuringAPollIsNoShrunkISR(t *testing.T) {
+	k := newFakeKafka(oneGroup())
+	k.cluster.Topics["t"].Partitions[0].ISR = []int32{2}
+	known := stateOf(k.cluster)
+	known.Topology = readMetadata(t, &metadataSource{kafka: k}, known).Topology
+
+	topology := readMetadata(t, &metadataSource{kafka: endsReassignment{fakeKafka: k}}, known).Topology
+	assert.False(t, topology.Partition("t", 0).UnderReplicated())
+}
+
 func TestAFailedPingEndsTheBrokersRequestsUntilOneSucceeds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		k := newFakeKafka(oneGroup())

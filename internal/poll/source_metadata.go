@@ -77,8 +77,30 @@ func (s *metadataSource) readFrom(
 	topology := s.withReassignments(ctx, address, metadata)
 	if topology.Equal(last) {
 		topology = last
+	} else if reassignmentEndedMeanwhile(last, topology) {
+		return s.readFrom(ctx, address, topology)
 	}
 	return cluster.Metadata{Topology: topology, From: address}, nil
+}
+
+// reassignmentEndedMeanwhile reports whether one may have ended between the metadata and
+// the controller's answer. Its new replicas would then look as if they had fallen behind.
+func reassignmentEndedMeanwhile(last, topology *cluster.Topology) bool {
+	if last == nil || topology.ReassignmentsUnanswered {
+		return false
+	}
+	for _, topic := range topology.Topics {
+		for number, partition := range topic.Partitions {
+			if partition.FullISR() || partition.Reassigning() {
+				continue
+			}
+			earlier := last.Partition(topic.Name, int32(number))
+			if earlier != nil && earlier.Reassigning() {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // withReassignments asks why replicas are outside their ISR. A healthy cluster needs no request for it.
