@@ -59,6 +59,8 @@ type task struct {
 
 	status model.Source
 	readAt time.Time
+	// missedReading is set if the last poll ended without one.
+	missedReading bool
 }
 
 // New returns a poller that has asked nothing yet.

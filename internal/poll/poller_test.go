@@ -139,6 +139,17 @@ func TestASourceThatHangsDelaysNoOtherAndEndsAtItsDeadline(t *testing.T) {
 	})
 }
 
+func TestASlowPollAtAShortIntervalKeepsTheLastReadingUntilItsDeadline(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig()
+		r.tasks[2].schedule.interval = time.Second
+		r.start(t)
+		r.offsets.does(hang)
+		assert.Len(t, r.after(10*time.Second).Groups, 1)
+		assert.Empty(t, r.after(2*time.Second).Groups)
+	})
+}
+
 func TestAReadingIsWithdrawnAfterThreeIntervals(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig()

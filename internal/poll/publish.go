@@ -23,7 +23,7 @@ func (p *Poller) poll(ctx context.Context, t *task) {
 	start := time.Now()
 	err := p.readAndPublish(pollCtx, t)
 	if ctx.Err() == nil {
-		p.recordOutcome(t, p.options.Explain(err), time.Since(start))
+		p.recordOutcome(t, p.options.Explain(err), start)
 	}
 }
 
@@ -89,6 +89,7 @@ func (p *Poller) publish(t *task, next *state) {
 	defer p.mu.Unlock()
 	p.state = next
 	t.readAt = time.Now()
+	t.missedReading = false
 }
 
 func (p *Poller) wakeThoseDue(before, after *state) {
@@ -129,7 +130,7 @@ func (p *Poller) followMetadata(before, after *state, hadMetadata bool) {
 	}
 }
 
-func (p *Poller) recordOutcome(t *task, err error, took time.Duration) {
+func (p *Poller) recordOutcome(t *task, err error, start time.Time) {
 	unsupported := kafka.Unsupported(err) && !t.schedule.essential
 	if unsupported {
 		err = nil
@@ -143,7 +144,8 @@ func (p *Poller) recordOutcome(t *task, err error, took time.Duration) {
 	t.status.Tried = true
 	t.status.Unsupported = unsupported
 	t.status.Err = err
-	t.status.Duration = took
+	t.status.Duration = time.Since(start)
+	t.missedReading = t.readAt.Before(start)
 	if err == nil && !unsupported {
 		t.status.LastSuccess = maybe.Known(time.Now())
 	}

@@ -60,7 +60,14 @@ func (p *Poller) AnyBroker() (broker cluster.Broker, found bool) {
 	return brokers[rand.IntN(len(brokers))], true //nolint:gosec // It only spreads load.
 }
 
-func (t *task) isRecent() bool { return time.Since(t.readAt) <= freshIntervals*t.schedule.interval }
+// isRecent also waits for a poll that takes longer than three short intervals, unless the last one failed.
+func (t *task) isRecent() bool {
+	limit := freshIntervals * t.schedule.interval
+	if !t.missedReading {
+		limit = max(limit, t.schedule.interval+t.schedule.deadline())
+	}
+	return time.Since(t.readAt) <= limit
+}
 
 func (p *Poller) hasRecentMetadata() bool {
 	p.mu.Lock()
