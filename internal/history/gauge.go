@@ -120,7 +120,7 @@ func (g *gauge) measureTimeLag() {
 			if standsStill && position.Use != Idle && (isBehind || backlog.commit.MovedAt != g.now) {
 				g.askForBatches(backlog)
 			}
-		case first.by > oldest.by.Add(-tolerance):
+		case first.by > oldest.by.Add(-tolerance) && !g.sawArrivalOf(partition, backlog.First):
 			position.Unresolved = true
 			g.askForTime(partition, oldest.by.Add(-tolerance))
 		default:
@@ -160,10 +160,16 @@ func (g *gauge) measureRetentionMargin() {
 // stand in, cut to fit what we saw because producers choose their own.
 func (g *gauge) arrivalOf(partition int32, offset int64) bounds {
 	seen := g.topic.Timelines[partition].arrivalOf(offset)
-	if isPrecise(seen.after, seen.by, g.ageTolerance(seen.by)) || len(g.topic.Stamps[partition]) == 0 {
+	if len(g.topic.Stamps[partition]) == 0 || g.sawArrivalOf(partition, offset) {
 		return seen
 	}
 	return g.topic.Stamps[partition].boundsOf(offset).within(seen.after, seen.by)
+}
+
+// sawArrivalOf reports whether what we saw is precise enough, so that no look-up can add to it.
+func (g *gauge) sawArrivalOf(partition int32, offset int64) bool {
+	seen := g.topic.Timelines[partition].arrivalOf(offset)
+	return isPrecise(seen.after, seen.by, g.ageTolerance(seen.by))
 }
 
 // timestampOf bounds the timestamp that Kafka deletes by. A record is taken not to be stamped after it arrived.

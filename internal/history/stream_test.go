@@ -16,8 +16,8 @@ var onlyPartition = cluster.TopicPartition{Topic: "t"}
 // stream is one partition with its records' timestamps, and one group that reads it.
 type stream struct {
 	*modeltest.Watch
-	start      int64
-	commit     int64
+	start  int64
+	commit int64
 	// unreadable keeps the log out of the readings.
 	unreadable bool
 	// noRecords holds the offsets of markers and aborted records, which are shown only with mayRead.

@@ -152,3 +152,14 @@ func TestASlowConsumerThatCommitsRarelyIsNotGaining(t *testing.T) {
 		require.Less(t, s.idle(1).Trend.GainedAt, settledAt, poll)
 	}
 }
+
+func TestNoLookupIsMadeForAnArrivalThatWasSeen(t *testing.T) {
+	s := newStream(interval)
+	s.Cluster.UseTransactions()
+	s.read()
+	for range 60 {
+		s.produce(60, s.Now)
+		s.idle(1)
+	}
+	assert.Empty(t, s.asked)
+}
