@@ -18,6 +18,8 @@ type Commit struct {
 	MovedAt Time
 	// BacklogSince is since when a sure record has waited here while the group could commit, or Never if none does.
 	BacklogSince Time
+	// HeldUpAt is when the group was last unable to read or commit here.
+	HeldUpAt Time
 
 	Partition int32
 	// Content is what is at Next.
@@ -72,7 +74,7 @@ func (s *offsetsStep) followCommits(
 
 		// A group that cannot read or commit has not stalled. One that had stalled before stays so.
 		if !wasStalled && (facts.heldUp || topic.isOffline(commit.Partition)) {
-			commit.BacklogSince = s.now
+			commit.HeldUpAt = s.now
 		}
 		if commit.Content == cluster.OpenTransaction {
 			commit.Content = cluster.Unverified // It may have been aborted since.

@@ -143,3 +143,17 @@ func TestATopicOfTheSameNameInheritsNothing(t *testing.T) {
 	assert.Equal(t, history.Never, position.RewoundAt)
 	assert.InDelta(t, 15, position.TimeLag.Value.Seconds(), 15)
 }
+
+func TestAStallOutlastsTheDeletionOfItsFirstRecords(t *testing.T) {
+	s := newStream(interval)
+	s.mayRead = true
+	s.Cluster.UseTransactions()
+	s.Cluster.Join("g", "member", "t", 0)
+	s.produce(10, s.Now)
+	s.idle(40)
+
+	s.start = 5
+	s.produce(200, s.Now)
+	position := s.idle(1)
+	assert.True(t, position.Commits[0].StandsStill(history.TimeOf(s.Now), s.Settings))
+}

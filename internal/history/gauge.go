@@ -80,7 +80,7 @@ func (g *gauge) findBacklogs() (seesAllLogs bool) {
 		timeline := g.topic.Timelines[commit.Partition]
 		if exists && backlog.Sure.Known {
 			seenAt := timeline.arrivalOf(backlog.Sure.Value).by
-			commit.BacklogSince = max(commit.BacklogSince, commit.MovedAt, seenAt)
+			commit.BacklogSince = max(commit.HeldUpAt, commit.MovedAt, seenAt)
 			continue
 		}
 		commit.BacklogSince = Never
