@@ -19,7 +19,7 @@ type topicDraft struct {
 
 // needs says what the groups need of one partition.
 type needs struct {
-	// from is the lowest offset of a consumer on the move, which will pass all that is above it.
+	// from is the lowest offset of a consumer that may move on, and so pass all that is above it.
 	from int64
 	// marks and stamps are set, by index, on either side of a backlog. They are nil if there is none.
 	marks  []bool
@@ -81,10 +81,11 @@ func (d *topicDraft) isOffline(number int32) bool {
 func (d *topicDraft) keepMarksFor(position *Position, g *gauge) {
 	for i := range position.Commits {
 		commit := &position.Commits[i]
-		isMoving := g.now.Sub(commit.MovedAt) < g.settings.Moving
-		if isMoving && int(commit.Partition) < len(d.needs) {
+		// One that stands still may move again, or retention may move its backlog's start.
+		mayMove := position.Use != Idle || g.now.Sub(commit.MovedAt) < g.settings.Moving
+		if mayMove && int(commit.Partition) < len(d.needs) {
 			needs := &d.needs[commit.Partition]
-			needs.from = min(needs.from, commit.Offset)
+			needs.from = min(needs.from, commit.Next)
 		}
 	}
 
@@ -144,7 +145,7 @@ func (n needs) thinMarks(timeline Timeline, now Time) Timeline {
 
 		next := timeline[i+1]
 		if next.Offset <= n.from {
-			continue // Every moving consumer is past it.
+			continue // Every consumer that may move is past it.
 		}
 		if len(kept) > 0 {
 			gapWithoutIt := next.From - kept[len(kept)-1].Until

@@ -163,3 +163,16 @@ func TestNoLookupIsMadeForAnArrivalThatWasSeen(t *testing.T) {
 	}
 	assert.Empty(t, s.asked)
 }
+
+func TestArrivalsAreKeptForAConsumerThatHangs(t *testing.T) {
+	s := newStream(interval)
+	s.Cluster.Join("g", "member", "t", 0)
+	s.read()
+	for range 240 {
+		s.produce(1, s.Now.Add(-24*time.Hour))
+		s.idle(1)
+	}
+
+	s.commit = 120
+	assert.InEpsilon(t, 30, s.read().TimeLag.Value.Minutes(), 0.05)
+}
