@@ -51,6 +51,10 @@ func (s *offsetsStep) draftOf(name string) *topicDraft {
 
 	for i, log := range draft.Logs {
 		draft.needs[i].from = math.MaxInt64
+		if len(before.Logs) > 0 && i >= len(before.Logs) {
+			// A partition that was added since the last poll had no records then.
+			draft.Timelines[i] = Timeline{{Offset: 0, From: s.before.ReadAt, Until: s.before.ReadAt}}
+		}
 		if log.asOf(s.now).Known {
 			draft.Timelines[i] = draft.Timelines[i].extended(log.Range.End, s.now)
 			draft.Stamps[i] = draft.Stamps[i].stillTrue(log.Range, logOf(before.Logs, int32(i)).Range)

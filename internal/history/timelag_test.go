@@ -10,7 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"example.com/kafka-lookout/internal/clustertest"
 	"example.com/kafka-lookout/internal/history"
+	"example.com/kafka-lookout/internal/maybe"
 )
 
 func TestTimeLagIsWithinAnIntervalOrFivePercent(t *testing.T) {
@@ -175,4 +177,14 @@ func TestArrivalsAreKeptForAConsumerThatHangs(t *testing.T) {
 
 	s.commit = 120
 	assert.InEpsilon(t, 30, s.read().TimeLag.Value.Minutes(), 0.05)
+}
+
+func TestTheRecordsOfAnAddedPartitionHaveJustArrived(t *testing.T) {
+	s := newStream(interval)
+	s.read()
+
+	s.Cluster.Topics["t"] = new(clustertest.Topic("t", clustertest.InSync(1), clustertest.InSync(1)))
+	s.Cluster.Produce("t", 1, 10, s.Now.Add(-24*time.Hour))
+	s.Cluster.Commit("g", "t", 1, 0)
+	assert.Equal(t, maybe.Known(interval), s.idle(1).TimeLag)
 }
