@@ -157,3 +157,15 @@ func TestAStallOutlastsTheDeletionOfItsFirstRecords(t *testing.T) {
 	position := s.idle(1)
 	assert.True(t, position.Commits[0].StandsStill(history.TimeOf(s.Now), s.Settings))
 }
+
+func TestAGroupBeyondAnOpenTransactionKeepsNoOtherFromALook(t *testing.T) {
+	s := newStream(interval)
+	s.mayRead = true
+	s.Cluster.UseTransactions()
+	s.produce(10, s.Now.Add(-time.Hour))
+	s.stableOffset = maybe.Known[int64](5)
+	s.Cluster.Commit("running", "t", 0, 8)
+	s.Cluster.Join("running", "member", "t", 0)
+
+	assert.Equal(t, maybe.Known(time.Hour), s.read().TimeLag)
+}

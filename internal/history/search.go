@@ -47,6 +47,7 @@ func Search(memory Memory, settings Settings, budget int, ask Ask) *cluster.Look
 		findings:      newFindings(memory.Consumption, settings),
 		pending:       positionsWithQuestions(memory.Consumption),
 		noTimes:       map[cluster.PartitionKey]bool{},
+		noBatchesFrom: map[cluster.PartitionKey]int64{},
 		fetchAttempts: map[cluster.PartitionKey]int{},
 	}
 	reading := &cluster.Lookups{}
@@ -76,6 +77,9 @@ type search struct {
 	pending []*Position
 	// noTimes holds the partitions that left a look-up by timestamp unanswered.
 	noTimes map[cluster.PartitionKey]bool
+	// noBatchesFrom holds the lowest offset whose fetch went unanswered. One that is
+	// lower may still get an answer, as it may lie before an open transaction.
+	noBatchesFrom map[cluster.PartitionKey]int64
 	// fetchAttempts indexes batchBytes. Past its end, a partition is not fetched again.
 	fetchAttempts map[cluster.PartitionKey]int
 	// commits is reused for every position.
@@ -145,7 +149,8 @@ func (s *search) addQuestions(r *round, remembered *Position) (isOpen bool) {
 
 	for _, query := range s.gauge.questions.Batches {
 		attempt := s.fetchAttempts[query.PartitionKey]
-		if attempt >= len(batchBytes) {
+		unanswered, hasFailed := s.noBatchesFrom[query.PartitionKey]
+		if attempt >= len(batchBytes) || hasFailed && query.Offset >= unanswered {
 			continue
 		}
 		isOpen = true
@@ -168,10 +173,9 @@ func (s *search) noteFailures(questions cluster.Questions, answers cluster.Looku
 		delete(s.noTimes, answer.Query.PartitionKey)
 	}
 
-	for _, query := range questions.Batches {
-		s.fetchAttempts[query.PartitionKey] = len(batchBytes)
-	}
+	answered := map[cluster.PartitionKey]bool{}
 	for _, answer := range answers.Batches {
+		answered[answer.Query.PartitionKey] = true
 		next := slices.Index(batchBytes, answer.Query.Bytes) + 1
 		switch {
 		case answer.Content != cluster.Unverified:
@@ -180,5 +184,10 @@ func (s *search) noteFailures(questions cluster.Questions, answers cluster.Looku
 			next = min(next, len(batchBytes)-1) // It is getting through a long run.
 		}
 		s.fetchAttempts[answer.Query.PartitionKey] = next
+	}
+	for _, query := range questions.Batches {
+		if !answered[query.PartitionKey] {
+			s.noBatchesFrom[query.PartitionKey] = query.Offset
+		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/clustertest"
 	"example.com/kafka-lookout/internal/history"
+	"example.com/kafka-lookout/internal/maybe"
 	"example.com/kafka-lookout/internal/modeltest"
 )
 
@@ -23,6 +24,8 @@ type stream struct {
 	// noRecords holds the offsets of markers and aborted records, which are shown only with mayRead.
 	noRecords map[int64]bool
 	mayRead   bool
+	// A fetch past stableOffset, the start of an open transaction, gets no answer.
+	stableOffset maybe.Of[int64]
 
 	asked   []cluster.TimeAnswer
 	fetches int
@@ -74,7 +77,9 @@ func (s *stream) answer(questions cluster.Questions) (cluster.Lookups, bool) {
 
 	if s.mayRead {
 		for _, query := range questions.Batches {
-			answers.Batches = append(answers.Batches, s.fetch(query))
+			if query.Offset <= s.stableOffset.Or(s.end()) {
+				answers.Batches = append(answers.Batches, s.fetch(query))
+			}
 		}
 	}
 	return answers, true
