@@ -20,8 +20,11 @@ func (p *Position) judgeBacklogs() {
 		if !exists {
 			continue
 		}
+		// A record may have been waiting before the one that we are sure of.
+		if !backlog.Verified() && at.now.Sub(commit.MovedAt) >= at.settings.Stall {
+			mayBeStalled = true
+		}
 		if !backlog.Sure.Known {
-			mayBeStalled = mayBeStalled || at.now.Sub(commit.MovedAt) >= at.settings.Stall
 			continue
 		}
 

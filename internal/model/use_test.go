@@ -194,3 +194,17 @@ func TestOffsetsExpireByTheTypeOfGroup(t *testing.T) {
 		assert.Equal(t, want, position(w).OffsetsRetentionStart(), kind)
 	}
 }
+
+func TestAStallIsNotDeniedWhileOnlyItsLatestRecordsAreSure(t *testing.T) {
+	w := running(15 * time.Second)
+	w.Cluster.UseTransactions()
+	w.Cluster.Produce("t", 0, 10, w.Now)
+	w.Pass(time.Hour)
+
+	w.Cluster.Produce("t", 0, 200, w.Now)
+	w.Poll()
+	assert.False(t, position(w).Stalled.Known)
+
+	w.Pass(time.Minute)
+	assert.Equal(t, maybe.Known(1), position(w).Stalled)
+}
