@@ -1,0 +1,275 @@
+package historytest
+
+import (
+	"math"
+	"slices"
+
+	"example.com/kafka-lookout/internal/maybe"
+)
+
+// position is a group's use of a topic, as of the last poll.
+type position struct {
+	*consumer
+	truth    *truth
+	backlogs []*backlog
+
+	wasAssigned bool
+	// movedAloneAt is the last poll that saw a commit move without a member.
+	movedAloneAt maybe.Of[float64]
+	seenRunning  bool
+
+	// skipped spans the offsets that were lost under this daemon. deletedBefore were lost before it.
+	skipped       span
+	deletedBefore int
+	// These are the last polls at which the daemon had to, and was able to, see a loss.
+	provenLossAt maybe.Of[float64]
+	realLossAt   maybe.Of[float64]
+}
+
+func (p *position) poll() {
+	now := p.truth.now
+	for _, log := range p.topic.partitions[len(p.backlogs):] {
+		place := &p.cursors[log.number]
+		p.backlogs = append(p.backlogs, &backlog{truth: p.truth, log: log, cursor: place, retention: p.topic.retention})
+		p.deletedBefore += place.deletedOffsets
+	}
+
+	provenLoss := 0
+	wasWatched := p.seenRunning
+	for _, b := range p.backlogs {
+		provenLoss += b.provenLoss()
+		b.poll(p.assigned())
+	}
+	p.followState()
+	p.followLosses(provenLoss, wasWatched)
+
+	for _, b := range p.backlogs {
+		b.provenSince = maybe.If(b.proof.Known && p.running().must, b.provenSince.Or(now))
+		b.readableSince = maybe.If(b.hasReadableRecord() && p.running().must, b.readableSince.Or(now))
+
+		// To bound its memory, the daemon keeps no arrivals for a group that nobody has run.
+		if p.idle().must && passed(now-p.truth.startedAt, movingSeconds).may {
+			b.followedSince = now
+		}
+		if !p.exists() {
+			*b = backlog{truth: b.truth, log: b.log, cursor: b.cursor, retention: b.retention}
+		}
+	}
+}
+
+func (p *position) followState() {
+	now := p.truth.now
+	moved := slices.ContainsFunc(p.backlogs, (*backlog).justMoved)
+	if moved && !p.wasAssigned {
+		p.movedAloneAt = maybe.Known(now)
+	}
+	if p.assigned() {
+		p.movedAloneAt = maybe.Of[float64]{}
+	}
+	p.wasAssigned = p.assigned()
+
+	if p.running().must {
+		p.seenRunning = true
+	}
+	if !p.exists() {
+		p.seenRunning = false
+	}
+}
+
+func (p *position) followLosses(provenLoss int, wasWatched bool) {
+	now := p.truth.now
+	p.skipped.low += float64(provenLoss)
+	if provenLoss > 0 && wasWatched && !p.discarded() {
+		p.provenLossAt = maybe.Known(now - p.truth.interval)
+	}
+
+	deleted := 0
+	unsettledSince := max(p.truth.startedAt, now-2*p.truth.interval)
+	for _, b := range p.backlogs {
+		deleted += b.cursor.deletedOffsets
+		if p.seenRunning && b.cursor.lostRecordsAt.Or(0) > unsettledSince {
+			p.realLossAt = maybe.Known(now)
+		}
+	}
+	p.skipped.high = float64(deleted - p.deletedBefore)
+}
+
+func (p *position) exists() bool {
+	return p.assigned() || p.hasCommit()
+}
+
+// discarded reports whether it belongs to a throw-away group without members.
+func (p *position) discarded() bool {
+	return p.group.name == throwAwayGroup && !slices.ContainsFunc(p.group.consumers, (*consumer).assigned)
+}
+
+func (p *position) running() verdict {
+	if p.assigned() {
+		return exactly(true)
+	}
+	if !p.movedAloneAt.Known || p.discarded() {
+		return verdict{}
+	}
+	return passed(p.truth.now-p.movedAloneAt.Value, movingSeconds).not()
+}
+
+func (p *position) stopped() verdict {
+	return exactly(p.seenRunning && !p.discarded()).and(p.running().not())
+}
+
+func (p *position) idle() verdict {
+	return exactly(p.exists() && (!p.seenRunning || p.discarded()))
+}
+
+// lagIsUndefined reports whether no daemon could give a lag in seconds.
+func (p *position) lagIsUndefined() bool {
+	return !p.exists() || !hasCommitted(p.group) || p.count((*backlog).outOfRange) > 0
+}
+
+// mayBeUnverified reports whether there are unread offsets that the daemon cannot look at.
+func (p *position) mayBeUnverified() bool {
+	return p.count(func(b *backlog) bool { return b.hasOffsets() && !b.seesRecords() }) > 0
+}
+
+func (p *position) count(holds func(*backlog) bool) float64 {
+	total := 0.0
+	for _, b := range p.backlogs {
+		if holds(b) {
+			total++
+		}
+	}
+	return total
+}
+
+func (p *position) anyBacklog(holds func(*backlog) verdict) verdict {
+	var result verdict
+	for _, b := range p.backlogs {
+		result = result.or(holds(b))
+	}
+	return result
+}
+
+func (p *position) largest(value func(*backlog) span) span {
+	var result span
+	for _, b := range p.backlogs {
+		result = result.larger(value(b))
+	}
+	return result
+}
+
+func (p *position) stalls() span {
+	var count span
+	for _, b := range p.backlogs {
+		count = count.counting(b.stalled().and(p.running()))
+	}
+	return count
+}
+
+// stalled never holds for a group without commits, which has an alert of its own.
+func (p *position) stalled() verdict {
+	return p.stalls().above(0).and(exactly(hasCommitted(p.group)))
+}
+
+// stallIsCause holds if the stalled commit has not been seen to move lately. Of several, any may be the one.
+func (p *position) stallIsCause() verdict {
+	standing := p.anyBacklog(func(b *backlog) verdict {
+		return b.stalled().and(b.seenMovingWithin(movingSeconds).not())
+	})
+	crawling := p.anyBacklog(func(b *backlog) verdict { return b.stalled().and(b.seenMovingWithin(movingSeconds)) })
+	standing.must = standing.must && !crawling.may
+	return standing.and(p.stalled())
+}
+
+// transactionIsCause may hold while a transaction is open in the backlog.
+func (p *position) transactionIsCause() verdict {
+	return p.anyBacklog(func(b *backlog) verdict {
+		return verdict{may: b.hasOffsets() && b.log.stableEnd() < b.log.end()}
+	})
+}
+
+func (p *position) lagging() verdict {
+	behind := p.largest((*backlog).provenLag).above(laggingSeconds)
+	if p.lagIsUndefined() {
+		behind.must = false
+	}
+	return behind.and(p.running()).and(p.stallIsCause().or(p.transactionIsCause()).not())
+}
+
+// catchingUp may hold only while commits move.
+func (p *position) catchingUp() verdict {
+	window := longestWindow + 2*p.truth.interval
+	moving := p.anyBacklog(func(b *backlog) verdict { return b.seenMovingWithin(window) })
+	return verdict{may: moving.and(p.running()).and(p.stalled().not()).may}
+}
+
+// retentionMargin is the least time left in any partition. Where there are transactions, a partition may be passed
+// over while its consumer is at work, or if nobody runs it.
+func (p *position) retentionMargin() span {
+	possible := nothing
+	high := math.Inf(1)
+	for _, b := range p.backlogs {
+		if !b.behind().may {
+			continue
+		}
+		possible = possible.union(b.timeLeft())
+
+		mayBePassedOver := b.transactional && (b.justMoved() || p.idle().may)
+		if mayBePassedOver || !b.seesRecords() {
+			possible = possible.union(b.timeLeftBeyondGap())
+			continue
+		}
+		if b.behind().must {
+			high = min(high, b.timeLeft().high)
+		}
+	}
+	return span{low: possible.low, high: min(high, possible.high)}
+}
+
+// riskIsDue reports whether the daemon has all that it needs to give the risk of loss. Its first poll of the offsets
+// may end before it has read the topic's retention.
+func (p *position) riskIsDue() bool {
+	return !p.lagIsUndefined() && !p.discarded() && p.truth.now > p.truth.startedAt
+}
+
+func (p *position) riskOfLoss() span {
+	behind := p.anyBacklog((*backlog).behind)
+	if !behind.may {
+		return point(0)
+	}
+
+	lag := p.largest((*backlog).provenLag)
+	left := p.retentionMargin()
+	risk := span{high: lag.high / (lag.high + left.low)}
+	if behind.must && p.riskIsDue() {
+		risk.low = lag.low / (lag.low + left.high)
+	}
+	return risk
+}
+
+func (p *position) nearDataLoss() verdict {
+	return p.riskOfLoss().above(nearLossRatio).and(p.catchingUp().not())
+}
+
+func (p *position) lostLately() verdict {
+	now := p.truth.now
+	return verdict{
+		must: p.provenLossAt.Known && !passed(now-p.provenLossAt.Value, lossSeconds).may,
+		may:  p.realLossAt.Known && !passed(now-p.realLossAt.Value, lossSeconds).must,
+	}
+}
+
+func (p *position) stoppedWithBacklog() verdict {
+	return p.stopped().and(p.anyBacklog((*backlog).holdsRecord))
+}
+
+func (p *position) idleWithOldBacklog() verdict {
+	old := p.anyBacklog(func(b *backlog) verdict { return b.holdsRecord().and(b.provenLag().above(movingSeconds)) })
+	return p.idle().and(old).and(exactly(!p.discarded()))
+}
+
+func (p *position) outOfRange() float64 {
+	if p.discarded() {
+		return 0
+	}
+	return p.count((*backlog).outOfRange)
+}
