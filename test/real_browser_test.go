@@ -57,7 +57,8 @@ func browseSmallCluster(ctx context.Context, t *testing.T) {
 	sim.Kill(1)
 	daemon.AwaitFiring(t, "KafkaCoordinatorUnavailable")
 	text = viewStatusPage(ctx, t, daemon, "outage")
-	assert.Contains(t, text, markup+"\tNo coordinator")
+	assert.Contains(t, text, markup+"\tidle\tNo coordinator")
+	assert.Contains(t, text, "billing\trunning\tNo coordinator")
 
 	runbookURL := evaluate[string](ctx, t, "document.querySelector('.finding a').href")
 	require.NoError(t, chromedp.Do(ctx, chromedp.Navigate(runbookURL)))

@@ -34,7 +34,8 @@ var dashboardVariables = strings.NewReplacer(
 )
 
 // requireDashboardsHaveData runs every query as Grafana would, with its variables filled in.
-func requireDashboardsHaveData(t *testing.T, prometheus *harness.Prometheus) {
+// It calls makeTraffic before each try, as some panels have data only while records flow.
+func requireDashboardsHaveData(t *testing.T, prometheus *harness.Prometheus, makeTraffic func()) {
 	paths, err := filepath.Glob(harness.Path("dashboards/*.json"))
 	require.NoError(t, err)
 	require.Len(t, paths, 4)
@@ -48,7 +49,7 @@ func requireDashboardsHaveData(t *testing.T, prometheus *harness.Prometheus) {
 		}
 		for _, panel := range board.Panels {
 			for _, target := range panel.Targets {
-				awaitPanelData(t, prometheus, target.Expr)
+				awaitPanelData(t, prometheus, target.Expr, makeTraffic)
 			}
 		}
 	}
@@ -67,8 +68,9 @@ func requireVariableHasValues(t *testing.T, prometheus *harness.Prometheus, defi
 	require.NotEmpty(t, result[0].Metric[model.LabelName(label)], definition)
 }
 
-func awaitPanelData(t *testing.T, prometheus *harness.Prometheus, expression string) {
+func awaitPanelData(t *testing.T, prometheus *harness.Prometheus, expression string, makeTraffic func()) {
 	harness.Retry(t, func() error {
+		makeTraffic()
 		result := prometheus.Query(t, dashboardVariables.Replace(expression))
 		if len(result) == 0 || math.IsNaN(float64(result[0].Value)) {
 			return fmt.Errorf("no data for %s", expression)

@@ -264,8 +264,16 @@ func (o *outage) crashAgain(t *testing.T) {
 	o.requireSameAlerts(t, "KafkaISRShrunk")
 }
 
+// checkDashboards adds what some panels need: an idle group, and a running one that falls behind.
 func (o *outage) checkDashboards(t *testing.T) {
-	requireDashboardsHaveData(t, o.prometheus)
+	o.Commit("abandoned", "orders", 0, 0)
+
+	var committed int64
+	requireDashboardsHaveData(t, o.prometheus, func() {
+		o.Produce("orders", 1, 2)
+		committed++
+		o.Commit("slow", "orders", 1, committed)
+	})
 }
 
 func (o *outage) runCommand(t *testing.T, name string) harness.Result {

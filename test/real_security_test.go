@@ -24,6 +24,7 @@ func TestRealSecurity(t *testing.T) {
 	t.Run("a failure names its step and its fix", s.failuresAreExplained)
 	t.Run("a rotated certificate is picked up", s.rotation)
 	t.Run("each missing ACL is named", s.missingACLs)
+	t.Run("the Read ACL tells a marker from a record", s.optionalReadACL)
 }
 
 func requireNoSecret(t *testing.T, daemon *harness.Daemon) {
@@ -90,19 +91,25 @@ func (s *secured) rotation(t *testing.T) {
 	daemon.AwaitFiring(t, "KafkaCertificateExpiring")
 }
 
-// missingACLs shows that the documented ACLs are enough, and that each of them is needed.
-func (s *secured) missingACLs(t *testing.T) {
-	allow := func(operation kadm.ACLOperation) *kadm.ACLBuilder {
-		acl := kadm.NewACLs().Allow("User:limited").AllowHosts("*")
-		return acl.ResourcePatternType(kadm.ACLPatternLiteral).Operations(operation)
-	}
-	documented := map[string]*kadm.ACLBuilder{
+// allow starts an ACL for the user "limited".
+func allow(operation kadm.ACLOperation) *kadm.ACLBuilder {
+	acl := kadm.NewACLs().Allow("User:limited").AllowHosts("*")
+	return acl.ResourcePatternType(kadm.ACLPatternLiteral).Operations(operation)
+}
+
+func requiredACLs() map[string]*kadm.ACLBuilder {
+	return map[string]*kadm.ACLBuilder{
 		"Describe on the cluster":        allow(kadm.OpDescribe).Clusters(),
 		"DescribeConfigs on the cluster": allow(kadm.OpDescribeConfigs).Clusters(),
 		"Describe on topics":             allow(kadm.OpDescribe).Topics("*"),
 		"DescribeConfigs on topics":      allow(kadm.OpDescribeConfigs).Topics("*"),
 		"Describe on groups":             allow(kadm.OpDescribe).Groups("*"),
 	}
+}
+
+// missingACLs shows that the documented ACLs are enough, and that each of them is needed.
+func (s *secured) missingACLs(t *testing.T) {
+	documented := requiredACLs()
 	login := s.login("PLAIN", "limited", secret)
 
 	for _, acl := range documented {
@@ -135,6 +142,24 @@ func (s *secured) missingACLs(t *testing.T) {
 	probing.AwaitFiring(t, "KafkaLookoutBlind")
 	assert.Regexp(t, "The probe is disabled.*grant Create", probing.Output())
 	probing.Await(t, "kafka_probe_running 0", lagSum("billing", "orders", 0), "no kafka_probe_delivery_success")
+}
+
+// optionalReadACL has a group that has read everything but a transaction's marker.
+func (s *secured) optionalReadACL(t *testing.T) {
+	for _, acl := range requiredACLs() {
+		s.createACL(acl)
+	}
+	s.CreateTopic("payments", [][]int32{{1}}, nil)
+	commit := s.OpenTransaction("payments")
+	commit()
+	s.Commit("ledger", "payments", 0, 1)
+
+	// A backlog that is younger than the offsets interval is no cause for doubt.
+	login := s.login("PLAIN", "limited", secret, "LOOKOUT_OFFSETS_INTERVAL=1s")
+	s.awaitCheck(t, login, 3, "grant Read")
+
+	s.createACL(allow(kadm.OpRead).Topics("payments"))
+	s.awaitCheck(t, login, 0, "HEALTHY")
 }
 
 func (s *secured) createACL(acl *kadm.ACLBuilder) {

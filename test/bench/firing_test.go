@@ -49,8 +49,8 @@ func measureFiring(b *testing.B, groupCount int) {
 	)
 	url := daemon.URL("/metrics")
 
-	// Two of the lags are no stall: 0, and 1, which may be a transaction's marker.
-	stalled := groupCount / distinctLags * (distinctLags - 2)
+	// Every group has a member and the cluster has no transactions, so each lag but 0 is a stall.
+	stalled := groupCount / distinctLags * (distinctLags - 1)
 	awaitPushes := func(pushes int) {
 		want := int64(pushes * alertmanagers * stalled)
 		harness.Until(b, "every alert is pushed", func() bool { return received.Load() >= want })
