@@ -107,7 +107,7 @@ func TestPushingOverTLSWithAuthentication(t *testing.T) {
 
 	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
 	authority := harness.WriteFile(t, "ca.pem", string(certificate))
-	config := "authorization: {credentials: marker}\ntls_config: {ca_file: " + authority + "}"
+	config := "authorization: {credentials: s3cret}\ntls_config: {ca_file: " + authority + "}"
 	daemon := harness.StartDaemon(t, sim.Bootstrap(),
 		"LOOKOUT_ALERTMANAGER_URLS="+server.URL+"/prefix/",
 		"LOOKOUT_ALERT_LABELS=cluster:prod",
@@ -116,6 +116,6 @@ func TestPushingOverTLSWithAuthentication(t *testing.T) {
 
 	harness.Until(t, "a push arrives", func() bool { return len(pushes) > 0 })
 	const labels = `"cluster":"prod","instance":"127.0.0.1:\d+","job":"kafka-lookout"`
-	assert.Regexp(t, `^Bearer marker /prefix/api/v2/alerts .*`+labels, <-pushes)
-	assert.NotContains(t, daemon.Output()+daemon.Get(t, "/metrics"), "marker")
+	assert.Regexp(t, `^Bearer s3cret /prefix/api/v2/alerts .*`+labels, <-pushes)
+	assert.NotContains(t, daemon.Output()+daemon.Get(t, "/metrics"), "s3cret")
 }
