@@ -11,6 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/simulator"
 	"example.com/kafka-lookout/test/harness"
 )
@@ -73,6 +74,7 @@ func TestBadRepliesCostOnlyThatBroker(t *testing.T) {
 func TestTheQuorumAndTheDisks(t *testing.T) {
 	sim := smallCluster(t, simulator.Options{})
 	sim.Configure("orders", map[string]string{"retention.bytes": "750"})
+	sim.SetMembers("billing", cluster.ClassicGroup, 1, "orders")
 	sim.Intercept(func(exchange *simulator.Exchange) {
 		switch reply := exchange.Reply.(type) {
 		case *kmsg.DescribeQuorumResponse:

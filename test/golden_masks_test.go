@@ -23,7 +23,7 @@ var (
 	durationInJSON = regexp.MustCompile(`("(?:age|duration)_seconds": )[\d.e-]+`)
 	lagInJSON      = regexp.MustCompile(`"lag_seconds": [\d.e+]+`)
 	lagInText      = regexp.MustCompile(`\b(\d+h )?\d+m \d+s\b`)
-	ratioInText    = regexp.MustCompile(`\b[\d.]+% of the topic's retention`)
+	ratioInText    = regexp.MustCompile(`\b[\d.]+% of the way to being deleted`)
 	labelsInJSON   = regexp.MustCompile(`(?s)"labels": \{\n.*?\n *\}`)
 	lineBreak      = regexp.MustCompile(`\n *`)
 	// How a hang-up is reported depends on whether the request had already been sent.
@@ -106,7 +106,8 @@ func maskSample(family, line string) string {
 		return family + "{version=\"VARIES\"} 1\n"
 	case "kafka_lookout_requests_total", "kafka_lookout_poll_duration_seconds":
 		return series + " VARIES\n"
-	case "kafka_consumergroup_lag_seconds", "kafka_consumergroup_retention_margin_seconds":
+	case "kafka_consumergroup_lag_seconds", "kafka_consumergroup_min_lag_seconds",
+		"kafka_consumergroup_retention_margin_seconds", "kafka_idle_group_backlog_seconds":
 		return series + " " + roughHours(value) + "\n"
 	case "kafka_consumergroup_retention_used_ratio":
 		return fmt.Sprintf("%s ~%.1f\n", series, value)

@@ -31,7 +31,7 @@ func troubledCluster(t testing.TB) *harness.Simulated {
 	createOffsetsTopic(sim, [][]int32{{1}, {2}, {3}})
 	sim.CreateTopic(cluster.TransactionsTopic, [][]int32{{1, 2, 3}}, nil)
 
-	// billing lags on orders, and is no longer assigned legacy. shipping is caught up.
+	// billing has stalled on orders, and is idle on legacy. shipping is caught up.
 	sim.CreateTopic("orders", [][]int32{{1, 2, 3}, {3, 4, 2}}, map[string]string{"min.insync.replicas": "2"})
 	sim.CreateTopic("legacy", [][]int32{{3}}, nil)
 	sim.ProduceAt("orders", 0, 40, hoursAgo(5))
@@ -53,12 +53,13 @@ func troubledCluster(t testing.TB) *harness.Simulated {
 	sim.Commit("ledger", "payments", 0, 0)
 	sim.SetMembers("ledger", cluster.ConsumerGroup, 1, "payments")
 
-	// archiver has no members, and retention is about to delete its backlog. replay never ends its rebalance.
+	// Retention is about to delete the backlog of archiver. replay never ends its rebalance.
 	sim.CreateTopic("clicks", [][]int32{{4, 1}}, map[string]string{"retention.ms": "12000000"})
 	sim.ProduceAt("clicks", 0, 30, hoursAgo(3))
 	sim.ProduceAt("clicks", 0, 70, hoursAgo(3))
 	sim.ProduceAt("clicks", 0, 10, hoursAgo(2))
 	sim.Commit("archiver", "clicks", 0, 0)
+	sim.SetMembers("archiver", cluster.ClassicGroup, 1, "clicks")
 	sim.Commit("replay", "clicks", 0, 110)
 	sim.SetMembers("replay", cluster.ClassicGroup, 1, "clicks")
 

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/kafka-lookout/alerts"
+	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/test/harness"
 )
 
@@ -35,11 +36,18 @@ func TestGoldenPages(t *testing.T) {
 	daemon := harness.StartDaemon(t, sim.Addresses()[0], harness.Quick(timelessRules(t))...)
 	pages := goldenPages{daemon: daemon, brokers: sim.Addresses()}
 
-	// A rewind and skipped offsets show only to a daemon that saw the state before.
-	daemon.Await(t, lagSum("replay", "clicks", 0), lagSum("archiver", "clicks", 110))
+	// A rewind, a stop and lost records show only to a daemon that saw the state before.
+	daemon.Await(t,
+		lagSum("replay", "clicks", 0),
+		`kafka_consumergroup_stalled_partitions{consumergroup="archiver",topic="clicks"} 1`,
+	)
 	sim.Commit("replay", "clicks", 0, 100)
+	sim.SetMembers("archiver", cluster.ClassicGroup, 0)
+	daemon.AwaitFiring(t, "KafkaConsumerRewound", "KafkaConsumerStalled", "KafkaConsumerStopped")
 	sim.DeleteRecords("clicks", 0, 30)
-	daemon.AwaitFiring(t, "KafkaConsumerRewound", "KafkaConsumerStalled")
+
+	// A commit that has moved is the last to be called stalled, which takes longer than the pages have to settle.
+	daemon.Await(t, `kafka_consumergroup_lag_cause_info{consumergroup="replay",topic="clicks",cause="stall"} 1`)
 	pages.compare(t, "troubled")
 	requireConventionalNames(t, daemon)
 

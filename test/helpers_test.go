@@ -58,8 +58,8 @@ func awaitPolls(t *testing.T, daemon *harness.Daemon, source string, polls int) 
 // requireQuiet requires that no other alerts than these fire in a smallCluster for a while.
 func requireQuiet(t *testing.T, daemon *harness.Daemon, allowed ...string) {
 	t.Helper()
-	// The small cluster's group has a backlog, and stands still.
-	allowed = append(allowed, "KafkaConsumerStalled")
+	// The small cluster's group has a backlog, and no members.
+	allowed = append(allowed, "KafkaIdleGroups")
 	daemon.Watch(t, "offsets", 10, func(harness.Metrics) {
 		require.Subset(t, allowed, daemon.Firing(t))
 	})

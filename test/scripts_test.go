@@ -60,7 +60,9 @@ func (s *script) exits(ts *testscript.TestScript, args []string) {
 	if len(args) < 2 || args[1] != "kafka-lookout" {
 		ts.Fatalf("usage: exits CODE kafka-lookout ARG...")
 	}
-	cmd := harness.Command(nil, args[2:]...)
+	// By default, the links to runbooks name the machine.
+	env := []string{harness.Haste(checkHaste), "LOOKOUT_EXTERNAL_URL=http://lookout:9308"}
+	cmd := harness.Command(env, args[2:]...)
 	cmd.Dir = ts.Getenv("WORK")
 	result := harness.Run(s.t, cmd)
 
