@@ -151,6 +151,24 @@ func TestCheckFindsEveryGroupThatIsBehindOnOnePartition(t *testing.T) {
 	}
 }
 
+func TestCheckDoubtsAGroupThatIsLongHeldUpByATransaction(t *testing.T) {
+	sim := checkedCluster(t)
+	sim.Commit("ledger", "events", 0, 0)
+	sim.SetMembers("ledger", cluster.ClassicGroup, 1, "events")
+	sim.Begin("events", 0).ProduceAt(5, time.Now().Add(-2*time.Minute))
+	assert.Zero(t, runCheck(t, sim).code, "a transaction may last as long as a checkpoint")
+
+	sim.Commit("audit", "orders", 1, 0)
+	sim.Commit("audit", "orders", 0, 10)
+	sim.SetMembers("audit", cluster.ClassicGroup, 1, "orders")
+	sim.Begin("orders", 1).ProduceAt(5, hoursAgo(1))
+	result := runCheck(t, sim)
+	assert.Equal(t, 3, result.code)
+	assert.Empty(t, result.Findings)
+	require.Len(t, result.Unknown, 1)
+	assert.Contains(t, result.Unknown[0], `open transaction that may be hanging, such as that of "audit" on orders`)
+}
+
 func TestCheckCannotJudgeAnAssignedPartitionWithoutACommit(t *testing.T) {
 	sim := checkedCluster(t)
 	sim.SetMembers("billing", cluster.ClassicGroup, 1, "orders")

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"time"
 
 	"example.com/kafka-lookout/alerts"
 	"example.com/kafka-lookout/collector"
@@ -10,6 +11,9 @@ import (
 	"example.com/kafka-lookout/internal/model"
 	"example.com/kafka-lookout/internal/text"
 )
+
+// longTransactionLag is the lag at which KafkaConsumerLagging would fire, if no transaction were to blame.
+const longTransactionLag = 10 * time.Minute
 
 // doubtsAbout says why the absence of alerts would prove nothing.
 func doubtsAbout(m *model.Model, evaluation maybe.Of[alerts.Evaluation]) []string {
@@ -23,12 +27,13 @@ func doubtsAbout(m *model.Model, evaluation maybe.Of[alerts.Evaluation]) []strin
 }
 
 // backlogDoubts has one line for each kind of backlog that could not be judged.
-// A daemon judges uncommitted partitions and idle groups as it watches them, which a command cannot do.
+// A daemon judges uncommitted partitions, open transactions and idle groups by watching, which a command cannot do.
 func backlogDoubts(selected *collector.Selection, hasHistory bool) []string {
 	searching := doubtKind{text: "the search for the age of %s has not finished, such as %s"}
 	unverified := doubtKind{text: "%s may hold only transaction markers and aborted records, such as %s: " +
 		"grant Read on the topic, and leave LOOKOUT_FETCH_BATCH_HEADERS on"}
 	uncommitted := doubtKind{text: "%s may be waiting on assigned partitions that have no commit, such as %s"}
+	blocked := doubtKind{text: "%s cannot be read past an open transaction that may be hanging, such as %s"}
 
 	for _, group := range selected.Groups {
 		if group.ThrowAway && (group.Discarded || group.NeverCommitted) {
@@ -43,17 +48,23 @@ func backlogDoubts(selected *collector.Selection, hasHistory bool) []string {
 				unverified.add(group, position)
 			case !hasHistory && position.HasUncommittedRecords():
 				uncommitted.add(group, position)
+			case !hasHistory && isLongBlocked(position):
+				blocked.add(group, position)
 			}
 		}
 	}
 
 	var doubts []string
-	for _, kind := range []doubtKind{searching, unverified, uncommitted} {
+	for _, kind := range []doubtKind{searching, unverified, uncommitted, blocked} {
 		if kind.count > 0 {
 			doubts = append(doubts, fmt.Sprintf(kind.text, text.Plural(kind.count, "backlog"), kind.example))
 		}
 	}
 	return doubts
+}
+
+func isLongBlocked(position *model.Position) bool {
+	return position.Cause == model.CauseTransaction && position.MinTimeLag() > longTransactionLag
 }
 
 // doubtKind counts the positions with one kind of doubt. Its text takes their number, and the first of them.
