@@ -29,7 +29,7 @@ func trafficMetrics() []Metric {
 		},
 		{
 			Name:   "kafka_consumergroup_committed_offsets_per_second",
-			Help:   "How quickly the commits moved over the same time. Left out for an idle group.",
+			Help:   "How quickly the commits moved over the last 2.5 to 5 minutes. Left out for an idle group.",
 			Traits: History,
 			Series: perPosition(func(p *model.Position) value { return rounded(p.CommittedPerSecond()) }),
 		},

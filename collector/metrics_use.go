@@ -85,7 +85,7 @@ func useMetrics() []Metric {
 		},
 		{
 			Name:   "kafka_idle_group_backlog_seconds",
-			Help:   "The age of that record, for the 10 of those groups where it is least.",
+			Help:   "How long an idle group's oldest unread record has waited. Only for the 10 youngest backlogs.",
 			Series: Series{Labels: []string{"consumergroup"}, collect: collectYoungestIdle},
 		},
 	}
