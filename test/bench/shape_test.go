@@ -52,12 +52,14 @@ func (s shape) build(b *testing.B) *harness.Simulated {
 		}
 		sim.SetMembers(groupName(group), "classic", max(1, s.members), names...)
 	}
-	s.advance(sim, 1)
+	ends := make([]int64, s.topics*s.partitionsOfTopic)
+	s.produce(sim, ends, recordsAlreadyRead)
+	s.advance(sim, ends)
 
 	if s.busy {
 		sim.CreateTopic("__transaction_state", simulator.Spread(50, 3, s.brokers, 0), nil)
 		var traffic sync.WaitGroup
-		traffic.Go(func() { s.keepAdvancing(b.Context(), sim) })
+		traffic.Go(func() { s.keepAdvancing(b.Context(), sim, ends) })
 		b.Cleanup(traffic.Wait)
 	}
 	return sim
@@ -71,9 +73,15 @@ func (s shape) topicsReadBy(group int) []int {
 	return numbers
 }
 
-// recordsPerRound gives offsets that are long and varied, as in production, so the page compresses no better.
-func recordsPerRound(topic, partition int) int {
+// recordsAlreadyRead gives offsets that are long and varied, as in production, so the page compresses no better.
+// They form one batch of up to gigabytes, so no commit may stand in it: a Fetch would return it whole.
+func recordsAlreadyRead(topic, partition int) int {
 	return 1000003 + 7919*topic + 104729*partition
+}
+
+// recordsPerRound is more than any lag, and fits a producer's default batch.
+func recordsPerRound(topic, partition int) int {
+	return distinctLags + (topic+partition)%100
 }
 
 // The groups take the lags from 0 up to, but not including, distinctLags in turn.
@@ -84,32 +92,41 @@ func lagOf(group int) int {
 	return group % distinctLags
 }
 
-// advance writes to every partition, and has each group commit a little short of the end.
-func (s shape) advance(sim *harness.Simulated, round int) {
+// produce writes a batch to every partition. It keeps their ends, topic by topic, as a frozen leader takes nothing.
+func (s shape) produce(sim *harness.Simulated, ends []int64, batchSize func(topic, partition int) int) {
 	for topic := range s.topics {
 		name := topicName(topic)
 		for partition := range s.partitionsOfTopic {
-			sim.Cluster.Produce(name, int32(partition), recordsPerRound(topic, partition))
-		}
-	}
-
-	for group := range s.groups {
-		for _, topic := range s.topicsReadBy(group) {
-			for partition := range s.partitionsOfTopic {
-				end := round * recordsPerRound(topic, partition)
-				sim.Cluster.Commit(groupName(group), topicName(topic), int32(partition), int64(end-lagOf(group)))
+			records := batchSize(topic, partition)
+			accepted := sim.Cluster.Produce(name, int32(partition), records)
+			if accepted {
+				ends[topic*s.partitionsOfTopic+partition] += int64(records)
 			}
 		}
 	}
 }
 
-func (s shape) keepAdvancing(ctx context.Context, sim *harness.Simulated) {
-	for round := 2; ; round++ {
+// advance writes to every partition, and has each group commit a little short of the end.
+func (s shape) advance(sim *harness.Simulated, ends []int64) {
+	s.produce(sim, ends, recordsPerRound)
+
+	for group := range s.groups {
+		for _, topic := range s.topicsReadBy(group) {
+			for partition := range s.partitionsOfTopic {
+				end := ends[topic*s.partitionsOfTopic+partition]
+				sim.Cluster.Commit(groupName(group), topicName(topic), int32(partition), end-int64(lagOf(group)))
+			}
+		}
+	}
+}
+
+func (s shape) keepAdvancing(ctx context.Context, sim *harness.Simulated, ends []int64) {
+	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(quickCycle / 2):
-			s.advance(sim, round)
+			s.advance(sim, ends)
 		}
 	}
 }
