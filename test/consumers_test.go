@@ -1,56 +1,92 @@
 package test
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/kafka-lookout/alerts"
 	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/report"
 	"example.com/kafka-lookout/internal/simulator"
 	"example.com/kafka-lookout/test/harness"
 )
 
-const consumerPace = 500 * time.Millisecond
+const (
+	consumerPace = 500 * time.Millisecond
+	// To the daemon, this is the same as lacking the Read ACL.
+	withoutRead = "LOOKOUT_FETCH_BATCH_HEADERS=false"
+)
 
 // consumerCase has a topic and a group of one name, on a cluster that other cases share.
 type consumerCase struct {
 	scene
 	name string
+	// frugal is a second daemon, which fetches no batch headers and exports no series by partition.
+	frugal *harness.Daemon
 }
 
 func TestConsumersInTheSimulator(t *testing.T) {
 	t.Parallel()
-	playConsumerCases(t, harness.Simulate(t, simulator.Options{Brokers: 1}), nil)
+	sim := harness.Simulate(t, simulator.Options{Brokers: 1})
+	createOffsetsTopic(sim, simulator.Spread(50, 1, 1, 0))
+	playConsumerCases(t, sim, nil)
 }
 
 // playConsumerCases plays the common cases and more. Each sets up its own topic and group, so it can run alone.
 func playConsumerCases(t *testing.T, stage harness.Stage, more map[string]func(consumerCase, *testing.T)) {
-	createOffsetsTopic(stage, simulator.Spread(50, 1, 1, 0))
-	s := scene{Stage: stage, daemon: hastyDaemon(t, stage.Bootstrap())}
+	s := scene{Stage: stage, daemon: consumerDaemon(t, stage.Bootstrap())}
+	frugal := consumerDaemon(t, stage.Bootstrap(), withoutRead, "LOOKOUT_PARTITION_METRICS=false")
 	cases := map[string]func(consumerCase, *testing.T){
-		"steady":           consumerCase.steady,
-		"bursty":           consumerCase.bursty,
-		"idle-then-burst":  consumerCase.idleThenBurst,
-		"six-hours-old":    consumerCase.sixHoursOld,
+		"steady":          consumerCase.steady,
+		"bursty":          consumerCase.bursty,
+		"idle-then-burst": consumerCase.idleThenBurst,
+		"six-hours-old":   consumerCase.sixHoursOld,
+		"one-old-record":  consumerCase.oneOldRecord,
+		"re-created":      consumerCase.recreated,
+		"dozen":           consumerCase.dozenOnOnePartition,
+		"traffic":         consumerCase.trafficRates,
+
+		"sparse":          consumerCase.sparse,
+		"poison":          consumerCase.poisonFirstRecord,
+		"added-partition": consumerCase.poisonInAddedPartition,
+		"never-committed": consumerCase.neverCommitted,
+		"past-the-end":    consumerCase.commitPastTheEnd,
+		"moved":           consumerCase.moved,
+		"one-of-two-dies": consumerCase.oneOfTwoDies,
+		"abandoned":       consumerCase.hungAmongAbandoned,
+		"one-deploy":      consumerCase.oneDeploy,
+
 		"marker":           consumerCase.marker,
-		"sparse":           consumerCase.sparse,
-		"moved":            consumerCase.moved,
-		"re-created":       consumerCase.recreated,
-		"compacted":        consumerCase.compacted,
+		"overlapping":      consumerCase.overlappingTransactions,
+		"aborted":          consumerCase.abortedTransaction,
+		"long-abort":       consumerCase.longAbortedTransaction,
+		"behind-markers":   consumerCase.recordBehindMarkers,
 		"open-transaction": consumerCase.openTransaction,
+
+		"compacted":       consumerCase.compacted,
+		"stamped-old":     consumerCase.stampedNearRetention,
+		"mirror":          consumerCase.mirrorOfOldRecords,
+		"replay":          consumerCase.replayOfOldTopic,
+		"old-head":        consumerCase.oldRecordAheadOfFresh,
+		"gains-and-hangs": consumerCase.gainsAndHangs,
+		"head-deleted":    consumerCase.headOfStoppedBacklogDeleted,
+		"below-the-start": consumerCase.restartBelowLogStart,
 	}
 	maps.Copy(cases, more)
 
 	// They mostly wait, so they all run at once, whatever -parallel allows.
 	var wg sync.WaitGroup
 	for name, play := range cases {
-		c := consumerCase{scene: s, name: name}
+		c := consumerCase{scene: s, name: name, frugal: frugal}
 		wg.Go(func() {
 			t.Run(name, func(t *testing.T) { play(c, t) })
 		})
@@ -58,8 +94,30 @@ func playConsumerCases(t *testing.T, stage harness.Stage, more map[string]func(c
 	wg.Wait()
 }
 
+// consumerDaemon is a hastyDaemon that costs little, as a dozen run at once and dozens of cases scrape them.
+func consumerDaemon(t *testing.T, bootstrap string, env ...string) *harness.Daemon {
+	daemon := hastyDaemon(t, bootstrap, append([]string{pacedRules(t, 150)}, env...)...)
+	daemon.SkipValidation = true
+	return daemon
+}
+
+// pacedRules returns the variable for hastened rules that are evaluated no more often than the offsets are read.
+func pacedRules(t *testing.T, haste int) string {
+	return "LOOKOUT_RULES_FILE=" + harness.WriteFile(t, "rules.yml", pacedRulesText(haste))
+}
+
+func pacedRulesText(haste int) string {
+	hastened := string(alerts.Hasten(alerts.Shipped(), haste))
+	return regexp.MustCompile(`interval: \w+`).ReplaceAllString(hastened, "interval: "+consumerPace.String())
+}
+
 func (c consumerCase) series(metric string) string {
 	return fmt.Sprintf("kafka_consumergroup_%s{consumergroup=%q,topic=%q}", metric, c.name, c.name)
+}
+
+// inState is the sample that says whether the group is running, stopped or idle on its topic.
+func (c consumerCase) inState(state string) string {
+	return fmt.Sprintf("kafka_consumergroup_topic_info{consumergroup=%q,topic=%q,state=%q} 1", c.name, c.name, state)
 }
 
 func (c consumerCase) create(t *testing.T, settings map[string]string) {
@@ -68,155 +126,143 @@ func (c consumerCase) create(t *testing.T, settings map[string]string) {
 	c.daemon.Await(t, c.series("lag_seconds")+" 0")
 }
 
+// join returns once the daemon has seen that the group runs.
+func (c consumerCase) join(t *testing.T) harness.Member {
+	member := c.AddMember(t, c.name, cluster.ClassicGroup, c.name)
+	c.daemon.Await(t, c.inState("running"))
+	return member
+}
+
+// selection limits a daemon or a command to the groups and topics whose names start with the case's.
+func (c consumerCase) selection(env ...string) []string {
+	pattern := c.name + "(-.*)?"
+	return append([]string{"LOOKOUT_GROUP_INCLUDE=" + pattern, "LOOKOUT_TOPIC_INCLUDE=" + pattern}, env...)
+}
+
+// withNewDaemon returns the case as seen by a daemon that starts only now.
+func (c consumerCase) withNewDaemon(t *testing.T, env ...string) consumerCase {
+	c.daemon = consumerDaemon(t, c.Bootstrap(), c.selection(env...)...)
+	return c
+}
+
+// withFrugalDaemon returns the case as seen by the frugal daemon.
+func (c consumerCase) withFrugalDaemon() consumerCase {
+	c.daemon = c.frugal
+	return c
+}
+
 // pass lets so many polls of the offsets go by.
 func (c consumerCase) pass(t *testing.T, polls int) {
 	awaitPolls(t, c.daemon, "offsets", polls)
 }
 
-// alerted reports whether an alert whose name starts so is firing for this case's group or topic.
-func (c consumerCase) alerted(t *testing.T, alert string) bool {
-	for _, finding := range c.daemon.Findings(t) {
-		if !strings.HasPrefix(finding.Alert, alert) {
-			continue
+// hasGroups is false while a busy machine keeps the daemon from polling, and it withdraws what it had read.
+func hasGroups(metrics harness.Metrics) bool {
+	_, present := metrics["kafka_idle_groups"]
+	return present
+}
+
+func (c consumerCase) scrape(t *testing.T) harness.Metrics {
+	t.Helper()
+	var metrics harness.Metrics
+	harness.Until(t, "the groups are read", func() bool {
+		metrics = c.daemon.Scrape(t)
+		return hasGroups(metrics)
+	})
+	return metrics
+}
+
+// watch shows inspect every scrape that has the groups, for so many polls.
+func (c consumerCase) watch(t *testing.T, polls int, inspect func(harness.Metrics)) {
+	t.Helper()
+	inspect(c.scrape(t))
+	c.daemon.Watch(t, "offsets", polls, func(metrics harness.Metrics) {
+		if hasGroups(metrics) {
+			inspect(metrics)
 		}
+	})
+}
+
+func (c consumerCase) hold(t *testing.T, expected ...string) {
+	t.Helper()
+	c.watch(t, 3, func(metrics harness.Metrics) { require.NoError(t, metrics.Check(expected...)) })
+}
+
+// firedAlert is one hit, with the name and severity of its finding.
+type firedAlert struct {
+	report.Hit
+	name     string
+	severity string
+}
+
+// alerts returns what is firing for this case's group or topic.
+func (c consumerCase) alerts(t *testing.T) []firedAlert {
+	var fired []firedAlert
+	for _, finding := range c.daemon.Findings(t) {
 		for _, hit := range finding.Hits {
 			if hit.Labels["consumergroup"] == c.name || hit.Labels["topic"] == c.name {
-				return true
+				fired = append(fired, firedAlert{Hit: hit, name: finding.Alert, severity: finding.Severity})
 			}
 		}
 	}
-	return false
+	return fired
 }
 
-// requireLagSeconds compares lag in seconds with the truth when the daemon's last poll ended.
-func (c consumerCase) requireLagSeconds(t *testing.T, daemon *harness.Daemon, commit int64, arrived time.Time) {
+// alerted reports whether an alert whose name starts so is firing for this case's group or topic.
+func (c consumerCase) alerted(t *testing.T, prefix string) bool {
+	return slices.ContainsFunc(c.alerts(t), func(alert firedAlert) bool { return strings.HasPrefix(alert.name, prefix) })
+}
+
+func (c consumerCase) awaitAlert(t *testing.T, name string) firedAlert {
 	t.Helper()
-	committed := fmt.Sprint(c.series("current_offset_sum"), " ", commit)
-	metrics := daemon.Await(t, committed, `kafka_lookout_poll_success{source="offsets"} 1`)
-	require.Contains(t, metrics, c.series("lag_seconds"))
-
-	lag := metrics[c.series("lag_seconds")]
-	polledAt := metrics[`kafka_lookout_poll_last_success_timestamp_seconds{source="offsets"}`]
-	truth := polledAt - float64(arrived.UnixMilli())/1000
-	t.Logf("%.2f s, and the truth is %.2f s.", lag, truth)
-
-	precision := max(consumerPace.Seconds(), 0.05*truth)
-	// A busy machine stretches the poll, and with it the doubt about when the reading was taken.
-	pollDuration := metrics[`kafka_lookout_poll_duration_seconds{source="offsets"}`]
-	assert.InDelta(t, truth, lag, precision+pollDuration)
+	var found firedAlert
+	harness.Retry(t, func() error {
+		fired := c.alerts(t)
+		i := slices.IndexFunc(fired, func(alert firedAlert) bool { return alert.name == name })
+		if i < 0 {
+			return fmt.Errorf("want %s, got %v", name, fired)
+		}
+		found = fired[i]
+		return nil
+	})
+	return found
 }
 
-// traffic produces bursts with a pause after each, and then checks the lag in seconds from within three of them.
-func (c consumerCase) traffic(t *testing.T, bursts, size int, pause time.Duration) {
-	c.create(t, nil)
-	var arrivals []time.Time
-	for range bursts {
-		c.Produce(c.name, 0, size)
-		arrivals = append(arrivals, time.Now())
-		time.Sleep(pause)
+// requireOnly requires that no other alerts than these fire for the case, for so many polls.
+func (c consumerCase) requireOnly(t *testing.T, polls int, allowed ...string) {
+	t.Helper()
+	c.watch(t, polls, func(harness.Metrics) {
+		for _, alert := range c.alerts(t) {
+			require.Contains(t, allowed, alert.name, alert.Description)
+		}
+	})
+}
+
+// check runs the command on the case's groups and topics, with 2 s between its readings.
+func (c consumerCase) check(t *testing.T, env ...string) checked {
+	t.Helper()
+	env = c.selection(append(env, harness.Haste(3))...)
+	result := harness.Run(t, harness.Command(env, "check", "--bootstrap-server", c.Bootstrap(), "--output=json"))
+
+	outcome := checked{Result: result}
+	require.NoError(t, json.Unmarshal([]byte(result.Stdout), &outcome), result.Stderr)
+	return outcome
+}
+
+// checked is what the check command said.
+type checked struct {
+	harness.Result
+	Findings []report.Finding
+	Unknown  []string
+}
+
+// aboutConsumers counts the hits of each consumer alert.
+func aboutConsumers(findings []report.Finding) map[string]int {
+	counts := map[string]int{}
+	for _, finding := range findings {
+		if finding.Class == "consumer" {
+			counts[finding.Alert] += finding.Count
+		}
 	}
-
-	for _, burst := range []int{0, bursts / 2, bursts - 2} {
-		commit := int64(burst*size + size/2)
-		c.Commit(c.name, c.name, 0, commit)
-		c.requireLagSeconds(t, c.daemon, commit, arrivals[burst])
-	}
-}
-
-func (c consumerCase) steady(t *testing.T) { c.traffic(t, 50, 4, 100*time.Millisecond) }
-
-func (c consumerCase) bursty(t *testing.T) { c.traffic(t, 4, 200, 1700*time.Millisecond) }
-
-func (c consumerCase) idleThenBurst(t *testing.T) {
-	c.create(t, nil)
-	c.pass(t, 12)
-	c.Produce(c.name, 0, 100)
-	burst := time.Now()
-	c.pass(t, 4)
-	c.requireLagSeconds(t, c.daemon, 0, burst)
-}
-
-func (c consumerCase) sixHoursOld(t *testing.T) {
-	c.create(t, nil)
-	start := time.Now().Add(-8 * time.Hour)
-	for minute := 0; minute < 480; minute += 10 {
-		c.ProduceAt(c.name, 0, 100, start.Add(time.Duration(minute)*time.Minute))
-	}
-	c.Commit(c.name, c.name, 0, 1250)
-
-	// With this interval, the first poll is the only one.
-	restarted := harness.StartDaemon(t, c.Bootstrap(), "LOOKOUT_OFFSETS_INTERVAL=1m", harness.HastenedRules(t, 150))
-	c.requireLagSeconds(t, restarted, 1250, start.Add(2*time.Hour))
-
-	c.daemon = restarted
-	harness.Until(t, "it is lagging", func() bool { return c.alerted(t, "KafkaConsumerLagging") })
-}
-
-func (c consumerCase) marker(t *testing.T) {
-	c.CreateTopic(c.name, [][]int32{{1}}, nil)
-	c.OpenTransaction(c.name)()
-	c.Commit(c.name, c.name, 0, 1)
-	c.daemon.Await(t, lagSum(c.name, c.name, 1))
-
-	c.pass(t, 6)
-	c.daemon.Hold(t, lagSum(c.name, c.name, 1), c.series("stalled_partitions")+" 0", c.series("lag_seconds")+" 0")
-}
-
-func (c consumerCase) sparse(t *testing.T) {
-	c.create(t, nil)
-	c.Produce(c.name, 0, 1)
-	c.Commit(c.name, c.name, 0, 1)
-	c.pass(t, 4)
-	c.daemon.Hold(t, c.series("stalled_partitions")+" 0")
-
-	c.Produce(c.name, 0, 1)
-	c.daemon.Await(t, c.series("stalled_partitions")+" 1")
-}
-
-func (c consumerCase) moved(t *testing.T) {
-	c.create(t, nil)
-	c.CreateTopic("moved-to", [][]int32{{1}}, nil)
-	leave, _ := c.Join(c.name, cluster.ClassicGroup, "moved-to")
-	defer leave()
-	c.daemon.Await(t, c.series("topic_left")+" 1")
-
-	c.ProduceAt(c.name, 0, 10, time.Now().Add(-time.Hour))
-	c.pass(t, 10)
-	c.daemon.Hold(t, lagSum(c.name, c.name, 10), c.series("stalled_partitions")+" 0")
-	assert.False(t, c.alerted(t, "KafkaConsumerStalled"))
-}
-
-func (c consumerCase) recreated(t *testing.T) {
-	c.create(t, nil)
-	c.Produce(c.name, 0, 50)
-	c.Commit(c.name, c.name, 0, 20)
-	c.pass(t, 8)
-
-	c.DeleteTopic(c.name)
-	c.CreateTopic(c.name, [][]int32{{1}}, nil)
-	c.Produce(c.name, 0, 80)
-	arrived := time.Now()
-	c.Commit(c.name, c.name, 0, 10)
-	c.daemon.Await(t, lagSum(c.name, c.name, 70), "no "+c.series("last_rewind_timestamp_seconds"))
-	c.requireLagSeconds(t, c.daemon, 10, arrived)
-}
-
-func (c consumerCase) compacted(t *testing.T) {
-	c.create(t, map[string]string{"cleanup.policy": "compact", "retention.ms": "100"})
-	c.Produce(c.name, 0, 10)
-	c.daemon.Await(t, c.series("stalled_partitions")+" 1")
-	c.daemon.Hold(t, "no "+c.series("retention_used_ratio"), "no "+c.series("skipped_offsets_total"))
-}
-
-func (c consumerCase) openTransaction(t *testing.T) {
-	c.create(t, nil)
-	commit := c.OpenTransaction(c.name)
-	c.Produce(c.name, 0, 5)
-
-	c.daemon.Await(t, c.series("transaction_blocked_partitions")+" 1", c.series("stalled_partitions")+" 0")
-	harness.Until(t, "the transaction is blamed", func() bool { return c.alerted(t, "KafkaTransactionHanging") })
-	assert.False(t, c.alerted(t, "KafkaConsumer"))
-
-	commit()
-	c.daemon.Await(t, "no "+c.series("transaction_blocked_partitions"), c.series("stalled_partitions")+" 1")
+	return counts
 }

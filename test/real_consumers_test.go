@@ -10,12 +10,14 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/simulator"
 	"example.com/kafka-lookout/test/harness"
 )
 
@@ -33,9 +35,23 @@ log.retention.check.interval.ms=500
 log.initial.task.delay.ms=0
 `
 
+// Kafka looks for expired commits only every 10 minutes, so none goes during the test.
+const shortOffsetsRetention = "offsets.retention.minutes=1\n"
+
 func TestRealConsumers(t *testing.T) {
-	k := harness.StartKafka(t, harness.KafkaOptions{Brokers: 1, Settings: oneBroker})
-	playConsumerCases(t, k, map[string]func(consumerCase, *testing.T){"short-retention": consumerCase.shortRetention})
+	k := harness.StartKafka(t, harness.KafkaOptions{Brokers: 1, Settings: oneBroker + shortOffsetsRetention})
+	createOffsetsTopic(k, simulator.Spread(50, 1, 1, 0))
+
+	// This one waits for most of a minute, so it runs beside all the rest.
+	var expiring sync.WaitGroup
+	defer expiring.Wait()
+	expiring.Go(func() { t.Run("expiring", realConsumerCase(k, nil, "expiring").commitExpiresByGroupType) })
+
+	playConsumerCases(t, k, map[string]func(consumerCase, *testing.T){
+		"short-retention": consumerCase.shortRetention,
+		"expires-at-once": consumerCase.expiresSoonAfterArrival,
+		"restarted":       consumerCase.stallOutlastsRestart,
+	})
 
 	daemon := harness.StartDaemon(t, k.Bootstrap(),
 		"LOOKOUT_METADATA_INTERVAL=500ms",
@@ -64,13 +80,66 @@ func realConsumerCase(k *harness.Kafka, daemon *harness.Daemon, name string) con
 
 func (c consumerCase) shortRetention(t *testing.T) {
 	c.create(t, map[string]string{"retention.ms": "24000"})
+	c.join(t)
 	c.Produce(c.name, 0, 40)
 
 	// The warning comes while every record is still there.
 	harness.Until(t, "it warns", func() bool { return c.alerted(t, "KafkaConsumerNearDataLoss") })
-	require.NoError(t, c.daemon.Scrape(t).Check(lagSum(c.name, c.name, 40), c.series("skipped_offsets_total")+" 0"))
+	require.NoError(t, c.scrape(t).Check(lagSum(c.name, c.name, 40), c.series("skipped_offsets_total")+" 0"))
 
 	c.daemon.Await(t, lagSum(c.name, c.name, 0), c.series("skipped_offsets_total")+" 40")
+}
+
+func (c consumerCase) expiresSoonAfterArrival(t *testing.T) {
+	c.produceExpiringIn(t, 20*time.Second)
+	c.requireLoss(t, 40)
+}
+
+func (c consumerCase) stallOutlastsRestart(t *testing.T) {
+	stamped := c.leaveOneOldRecord(t)
+	alertmanager := harness.StartAlertmanager(t, 300)
+	push := "LOOKOUT_ALERTMANAGER_URLS=http://" + alertmanager.Address
+
+	first := c.withNewDaemon(t, push, harness.Haste(60), pacedRules(t, 60))
+	alertmanager.Await(t, "tickets", "firing", "KafkaConsumerStalled")
+	require.Zero(t, first.daemon.Stop(t))
+
+	// This one could not fire for 40 s by itself. It sees the stall after 3 s, and would resolve it after 8.
+	second := c.withNewDaemon(t, push, harness.Haste(15), pacedRules(t, 15))
+	second.requireLagSeconds(t, second.daemon, 0, stamped)
+	second.awaitAlert(t, "KafkaConsumerStalled")
+	second.watch(t, 20, func(harness.Metrics) {
+		require.True(t, second.alerted(t, "KafkaConsumerStalled"))
+	})
+	_, _, resolved := alertmanager.Find("tickets", "resolved", "KafkaConsumerStalled")
+	assert.False(t, resolved)
+}
+
+// Two groups commit once, run for most of the offsets retention, and stop.
+func (c consumerCase) commitExpiresByGroupType(t *testing.T) {
+	c = c.withNewDaemon(t)
+	classic := c
+	classic.name = c.name + "-classic"
+	c.CreateTopic(c.name, [][]int32{{1}}, nil)
+	classicMember := c.AddMember(t, classic.name, cluster.ClassicGroup, c.name)
+	classicMember.Commit(0, 0)
+	member := c.AddMember(t, c.name, cluster.ConsumerGroup, c.name)
+	member.Commit(0, 0)
+	c.daemon.Await(t, lagSum(c.name, c.name, 0), lagSum(classic.name, c.name, 0))
+
+	// The alert is due after 51 s. Commits do not expire while the group has members.
+	due := time.Now().Add(53 * time.Second)
+	harness.Until(t, "the commits are old", func() bool {
+		require.Empty(t, c.alerts(t))
+		return time.Now().After(due)
+	})
+
+	classicMember.Leave()
+	member.Leave()
+	left := time.Now()
+	c.awaitAlert(t, "KafkaConsumerOffsetsExpiring")
+	assert.Less(t, time.Since(left), 30*time.Second)
+	classic.requireOnly(t, 3)
 }
 
 func requireGroupAsToolsShowIt(t *testing.T, k *harness.Kafka, daemon *harness.Daemon, kind string) {
@@ -102,6 +171,28 @@ func requireGroupAsToolsShowIt(t *testing.T, k *harness.Kafka, daemon *harness.D
 		fmt.Sprintf("kafka_consumergroup_members{consumergroup=%q} %d", c.name, len(members)),
 		fmt.Sprintf(info, c.name, kind),
 	)
+
+	member.Signal(syscall.SIGCONT)
+	daemon.Await(t, lagSum(c.name, c.name, 0))
+	c.pass(t, 10)
+	member.Stop(t)
+	c.requireOffsetsRetentionStart(t, kind)
+}
+
+// requireOffsetsRetentionStart takes a group that has stopped, some seconds after its last commit.
+func (c consumerCase) requireOffsetsRetentionStart(t *testing.T, kind string) {
+	ofGroup := fmt.Sprintf("{consumergroup=%q}", c.name)
+	metrics := c.daemon.Await(t, c.inState("stopped"), "kafka_consumergroup_members"+ofGroup+" 0")
+	emptySince := metrics["kafka_consumergroup_idle_since_timestamp_seconds"+ofGroup]
+	start, expires := metrics["kafka_consumergroup_offsets_retention_start_timestamp_seconds"+ofGroup]
+
+	require.Equal(t, kind != cluster.ShareGroup, expires)
+	switch kind {
+	case cluster.ClassicGroup:
+		assert.Equal(t, emptySince, start)
+	case cluster.ConsumerGroup, cluster.StreamsGroup:
+		assert.Less(t, start, emptySince-1)
+	}
 }
 
 // startJavaMember has Kafka's own client join a group, and read the topic of the same name.

@@ -44,6 +44,8 @@ type Daemon struct {
 	Address string
 	// MetricsPath is what Scrape asks for.
 	MetricsPath string
+	// SkipValidation spares Scrape the check of the page's format, which is most of its cost.
+	SkipValidation bool
 }
 
 // StartDaemon starts the daemon, and waits until it serves.

@@ -3,6 +3,8 @@ package harness
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
+	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -19,6 +21,11 @@ func (k *Kafka) Produce(topic string, partition int32, count int) {
 // ProduceAt implements Stage.
 func (k *Kafka) ProduceAt(topic string, partition int32, count int, timestamp time.Time) {
 	k.t.Helper()
+	k.Send(k.Client, NewRecords(topic, partition, count, timestamp)...)
+}
+
+// NewRecords returns so many records of 100 bytes.
+func NewRecords(topic string, partition int32, count int, timestamp time.Time) []*kgo.Record {
 	records := make([]*kgo.Record, count)
 	for i := range records {
 		records[i] = &kgo.Record{
@@ -29,7 +36,7 @@ func (k *Kafka) ProduceAt(topic string, partition int32, count int, timestamp ti
 			Timestamp: timestamp,
 		}
 	}
-	k.Send(k.Client, records...)
+	return records
 }
 
 // Send produces records with a client, and waits for them.
@@ -56,8 +63,27 @@ func (k *Kafka) DeleteRecords(topic string, partition int32, before int64) {
 // OpenTransaction implements Stage.
 func (k *Kafka) OpenTransaction(topic string) (commit func()) {
 	k.t.Helper()
-	client := k.NewClient(k.t, kgo.TransactionalID(topic), kgo.TransactionTimeout(10*time.Minute))
+	return k.Transact(topic, 1).Commit
+}
+
+// Transact implements Stage.
+func (k *Kafka) Transact(topic string, records int) Transaction {
+	k.t.Helper()
+	client := k.NewClient(k.t, kgo.TransactionalID(rand.Text()), kgo.TransactionTimeout(10*time.Minute))
 	require.NoError(k.t, client.BeginTransaction())
-	k.Send(client, &kgo.Record{Topic: topic})
-	return func() { require.NoError(k.t, client.EndTransaction(context.Background(), kgo.TryCommit)) }
+	k.Send(client, NewRecords(topic, 0, records, time.Now())...)
+	return realTransaction{t: k.t, client: client}
+}
+
+type realTransaction struct {
+	t      testing.TB
+	client *kgo.Client
+}
+
+func (r realTransaction) Commit() {
+	require.NoError(r.t, r.client.EndTransaction(context.Background(), kgo.TryCommit))
+}
+
+func (r realTransaction) Abort() {
+	require.NoError(r.t, r.client.EndTransaction(context.Background(), kgo.TryAbort))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -49,6 +50,30 @@ func (k *Kafka) CreateTopics(topics ...kmsg.CreateTopicsRequestTopic) {
 func (k *Kafka) CreateTopic(name string, assignment [][]int32, settings map[string]string) {
 	k.t.Helper()
 	k.CreateTopics(NewTopic(name, assignment, settings))
+}
+
+// AddPartitions implements Stage.
+func (k *Kafka) AddPartitions(topic string, assignment [][]int32) {
+	k.t.Helper()
+	before := k.AwaitMetadata(topic+" exists", func(m *kmsg.MetadataResponse) bool {
+		return findTopic(m, topic) != nil
+	})
+	total := len(findTopic(before, topic).Partitions) + len(assignment)
+
+	grown := kmsg.CreatePartitionsRequestTopic{Topic: topic, Count: int32(total)}
+	for _, replicas := range assignment {
+		grown.Assignment = append(grown.Assignment, kmsg.CreatePartitionsRequestTopicAssignment{Replicas: replicas})
+	}
+	request := &kmsg.CreatePartitionsRequest{Topics: []kmsg.CreatePartitionsRequestTopic{grown}, TimeoutMillis: 10000}
+	reply, err := request.RequestWith(k.t.Context(), k.Client)
+	require.NoError(k.t, err)
+	require.NoError(k.t, kerr.ErrorForCode(reply.Topics[0].ErrorCode))
+
+	k.AwaitMetadata(topic+" has grown", func(m *kmsg.MetadataResponse) bool {
+		return len(findTopic(m, topic).Partitions) == total
+	})
+	// The client refuses records for a partition that it has not heard of.
+	k.Client.PurgeTopicsFromClient(topic)
 }
 
 // DeleteTopic implements Stage.

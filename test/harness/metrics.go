@@ -21,7 +21,11 @@ func ParseMetrics(t testing.TB, page string) Metrics {
 	parser := expfmt.NewTextParser(model.LegacyValidation)
 	_, err := parser.TextToMetricFamilies(strings.NewReader(page))
 	require.NoError(t, err)
+	return readSamples(t, page)
+}
 
+func readSamples(t testing.TB, page string) Metrics {
+	t.Helper()
 	metrics := Metrics{}
 	for line := range strings.Lines(page) {
 		if strings.HasPrefix(line, "#") {
@@ -69,7 +73,11 @@ func containsAll(series string, texts []string) bool {
 // Scrape returns the daemon's metrics.
 func (d *Daemon) Scrape(t testing.TB) Metrics {
 	t.Helper()
-	return ParseMetrics(t, d.Get(t, d.MetricsPath))
+	page := d.Get(t, d.MetricsPath)
+	if d.SkipValidation {
+		return readSamples(t, page)
+	}
+	return ParseMetrics(t, page)
 }
 
 // Await returns the first scrape that passes Metrics.Check.

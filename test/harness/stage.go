@@ -2,6 +2,7 @@ package harness
 
 import (
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -16,16 +17,21 @@ import (
 type Stage interface {
 	Bootstrap() string
 	CreateTopic(name string, assignment [][]int32, settings map[string]string)
+	AddPartitions(topic string, assignment [][]int32)
 	DeleteTopic(name string)
 	Produce(topic string, partition int32, records int)
 	ProduceAt(topic string, partition int32, records int, timestamp time.Time)
 	// OpenTransaction writes one record to partition 0. commit adds the marker.
 	OpenTransaction(topic string) (commit func())
+	// Transact writes records to partition 0, in a transaction that may overlap others.
+	Transact(topic string, records int) Transaction
 	DeleteRecords(topic string, partition int32, before int64)
 	Commit(group, topic string, partition int32, offset int64)
 	DeleteGroup(name string)
 	// Join adds a member of a group type, and reports false if the cluster lacks that type.
 	Join(group, kind, topic string) (leave func(), supported bool)
+	// AddMember adds a member that is assigned the topic and reads nothing. Its client ID is ClientID(group).
+	AddMember(t testing.TB, group, kind, topic string) Member
 	// Reassign starts a move that does not end until FinishReassignments, if the partition has records.
 	Reassign(topic string, partition int32, target []int32) (supported bool)
 	FinishReassignments()
@@ -37,10 +43,19 @@ type Stage interface {
 	KillController()
 }
 
+// Transaction is open until one of its methods adds the marker.
+type Transaction interface {
+	Commit()
+	Abort()
+}
+
 // Simulated is the simulator as a Stage.
 type Simulated struct {
 	*simulator.Cluster
 	t testing.TB
+
+	mu      sync.Mutex
+	members []*simulatedMember
 }
 
 // Simulate starts the simulator.
@@ -73,6 +88,13 @@ func (s *Simulated) OpenTransaction(topic string) func() {
 	commit := s.BeginTransaction(topic, 0)
 	s.Produce(topic, 0, 1)
 	return commit
+}
+
+// Transact implements Stage.
+func (s *Simulated) Transact(topic string, records int) Transaction {
+	transaction := s.Begin(topic, 0)
+	Until(s.t, "records are accepted", func() bool { return transaction.Produce(records) })
+	return transaction
 }
 
 // Commit implements Stage.

@@ -3,6 +3,7 @@ package harness
 import (
 	"errors"
 	"fmt"
+	"sync"
 	"testing"
 	"time"
 
@@ -31,6 +32,29 @@ func Retry(t testing.TB, attempt func() error) {
 		time.Sleep(pause)
 		pause = min(2*pause, 250*time.Millisecond)
 	}
+}
+
+// Every calls step after each pause, in the background, until stop is called or the test ends.
+func Every(t testing.TB, pause time.Duration, step func()) (stop func()) {
+	stopping := make(chan struct{})
+	var running sync.WaitGroup
+	running.Go(func() {
+		for {
+			select {
+			case <-stopping:
+				return
+			case <-time.After(pause):
+				step()
+			}
+		}
+	})
+
+	stop = sync.OnceFunc(func() {
+		close(stopping)
+		running.Wait()
+	})
+	t.Cleanup(stop)
+	return stop
 }
 
 // Until waits for a condition.

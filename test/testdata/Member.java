@@ -4,6 +4,7 @@ import java.util.Properties;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.Consumed;
@@ -20,7 +21,10 @@ public class Member {
             settings.put("state.dir", args[3]);
             var topology = new StreamsBuilder();
             topology.stream(args[1], Consumed.with(Serdes.ByteArray(), Serdes.ByteArray())).foreach((key, value) -> {});
-            new KafkaStreams(topology.build(), settings).start();
+            var streams = new KafkaStreams(topology.build(), settings);
+            var leaving = CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP);
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> streams.close(leaving)));
+            streams.start();
             return;
         }
         settings.put("group.id", args[1]);
