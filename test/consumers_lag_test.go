@@ -6,18 +6,16 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/test/harness"
 )
 
 // requireLagSeconds compares lag in seconds with the truth when the daemon's last poll ended.
-func (c consumerCase) requireLagSeconds(t *testing.T, daemon *harness.Daemon, commit int64, arrived time.Time) {
+func (c consumerCase) requireLagSeconds(t *testing.T, commit int64, arrived time.Time) {
 	t.Helper()
 	committed := fmt.Sprint(c.series("current_offset_sum"), " ", commit)
-	metrics := daemon.Await(t, committed, `kafka_lookout_poll_success{source="offsets"} 1`)
-	require.Contains(t, metrics, c.series("lag_seconds"))
+	metrics := c.awaitValue(t, "lag_seconds", committed, `kafka_lookout_poll_success{source="offsets"} 1`)
 
 	lag := metrics[c.series("lag_seconds")]
 	polledAt := metrics[`kafka_lookout_poll_last_success_timestamp_seconds{source="offsets"}`]
@@ -43,7 +41,7 @@ func (c consumerCase) traffic(t *testing.T, bursts, size int, pause time.Duratio
 	for _, burst := range []int{0, bursts / 2, bursts - 2} {
 		commit := int64(burst*size + size/2)
 		c.Commit(c.name, c.name, 0, commit)
-		c.requireLagSeconds(t, c.daemon, commit, arrivals[burst])
+		c.requireLagSeconds(t, commit, arrivals[burst])
 	}
 }
 
@@ -57,7 +55,7 @@ func (c consumerCase) idleThenBurst(t *testing.T) {
 	c.Produce(c.name, 0, 100)
 	burst := time.Now()
 	c.pass(t, 4)
-	c.requireLagSeconds(t, c.daemon, 0, burst)
+	c.requireLagSeconds(t, 0, burst)
 }
 
 func (c consumerCase) sixHoursOld(t *testing.T) {
@@ -70,10 +68,10 @@ func (c consumerCase) sixHoursOld(t *testing.T) {
 	c.join(t)
 
 	// With this interval, the first poll is the only one.
-	restarted := harness.StartDaemon(t, c.Bootstrap(), "LOOKOUT_OFFSETS_INTERVAL=1m", pacedRules(t, 150))
-	c.requireLagSeconds(t, restarted, 1250, start.Add(2*time.Hour))
+	env := c.selection("LOOKOUT_OFFSETS_INTERVAL=2m", pacedRules(t, 150))
+	c.daemon = harness.StartDaemon(t, c.Bootstrap(), env...)
+	c.requireLagSeconds(t, 1250, start.Add(2*time.Hour))
 
-	c.daemon = restarted
 	harness.Until(t, "it is lagging", func() bool { return c.alerted(t, "KafkaConsumerLagging") })
 }
 
@@ -89,7 +87,7 @@ func (c consumerCase) recreated(t *testing.T) {
 	arrived := time.Now()
 	c.Commit(c.name, c.name, 0, 10)
 	c.daemon.Await(t, lagSum(c.name, c.name, 70), "no "+c.series("last_rewind_timestamp_seconds"))
-	c.requireLagSeconds(t, c.daemon, 10, arrived)
+	c.requireLagSeconds(t, 10, arrived)
 }
 
 
@@ -110,7 +108,7 @@ func (c consumerCase) oneOldRecord(t *testing.T) {
 	stamped := c.leaveOneOldRecord(t)
 
 	reading := c.withNewDaemon(t)
-	reading.requireLagSeconds(t, reading.daemon, 0, stamped)
+	reading.requireLagSeconds(t, 0, stamped)
 	reading.awaitAlert(t, "KafkaConsumerStalled")
 
 	blind := c.withNewDaemon(t, withoutRead)

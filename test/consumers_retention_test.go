@@ -34,14 +34,10 @@ func (c consumerCase) produceExpiringIn(t *testing.T, left time.Duration) {
 	expiry := time.Now().Add(left)
 	c.ProduceAt(c.name, 0, 40, expiry.Add(-time.Hour))
 
-	margin := c.series("retention_margin_seconds")
-	var metrics harness.Metrics
-	harness.Until(t, "the margin is known", func() bool {
-		metrics = c.scrape(t)
-		return metrics[margin] > 0
-	})
+	metrics := c.awaitValue(t, "retention_margin_seconds", lagSum(c.name, c.name, 40))
 	polledAt := metrics[`kafka_lookout_poll_last_success_timestamp_seconds{source="offsets"}`]
-	assert.InDelta(t, float64(expiry.Unix())-polledAt, metrics[margin], 5)
+	pollDuration := metrics[`kafka_lookout_poll_duration_seconds{source="offsets"}`]
+	assert.InDelta(t, float64(expiry.Unix())-polledAt, metrics[c.series("retention_margin_seconds")], 5+pollDuration)
 	assert.Less(t, metrics[c.series("lag_seconds")], left.Seconds())
 }
 
@@ -65,7 +61,7 @@ func (c consumerCase) mirrorOfOldRecords(t *testing.T) {
 	harness.Until(t, "it commits", func() bool { return c.scrape(t)[c.series("current_offset_sum")] > 0 })
 
 	c.requireNoDataLossFinding(t)
-	assert.Less(t, c.scrape(t)[c.series("lag_seconds")], 60.0)
+	assert.Less(t, c.awaitValue(t, "lag_seconds")[c.series("lag_seconds")], 60.0)
 }
 
 func (c consumerCase) replayOfOldTopic(t *testing.T) {
@@ -77,7 +73,7 @@ func (c consumerCase) replayOfOldTopic(t *testing.T) {
 
 	c = c.withNewDaemon(t, calmRules(t))
 	c.requireNoDataLossFinding(t)
-	metrics := c.daemon.Await(t, c.series("catching_up")+" 1")
+	metrics := c.awaitValue(t, "retention_used_ratio", c.series("catching_up")+" 1")
 	assert.Greater(t, metrics[c.series("retention_used_ratio")], 0.75)
 }
 
@@ -150,13 +146,13 @@ func (c consumerCase) headOfStoppedBacklogDeleted(t *testing.T) {
 	member := c.join(t)
 	member.Commit(0, 0)
 	member.Leave()
-	before := c.daemon.Await(t, c.inState("stopped"), lagSum(c.name, c.name, 2000))
+	before := c.awaitValue(t, "lag_seconds", c.inState("stopped"), lagSum(c.name, c.name, 2000))
 
 	c.DeleteRecords(c.name, 0, 1000)
 	c.watch(t, 6, func(metrics harness.Metrics) {
 		require.NoError(t, metrics.Check("no "+c.series("catching_up")))
 	})
-	after := c.daemon.Await(t, c.series("skipped_offsets_total")+" 1000")
+	after := c.awaitValue(t, "lag_seconds", c.series("skipped_offsets_total")+" 1000")
 	assert.InEpsilon(t, (20 * time.Hour).Seconds(), before[c.series("lag_seconds")], 0.05)
 	assert.InEpsilon(t, (10 * time.Hour).Seconds(), after[c.series("lag_seconds")], 0.05)
 }

@@ -62,13 +62,13 @@ func TestATieredTopicIsSearchedLocally(t *testing.T) {
 	c.Commit(c.name+"-abandoned", c.name, 0, 500)
 
 	c = c.withNewDaemon(t)
-	c.requireLagSeconds(t, c.daemon, 9850, start.Add(98*time.Hour))
+	c.requireLagSeconds(t, 9850, start.Add(98*time.Hour))
 	assert.Contains(t, aboutConsumers(c.check(t).Findings), "KafkaConsumerLagging")
 	assert.Zero(t, sim.RemoteReads())
 
 	// Half of retention.bytes is unread, though a twentieth of it is local.
 	member.Commit(0, 2)
-	c.requireLagSeconds(t, c.daemon, 2, start)
+	c.requireLagSeconds(t, 2, start)
 	assert.InDelta(t, 0.5, c.scrape(t)[c.series("retention_used_ratio")], 0.01)
 }
 

@@ -47,7 +47,7 @@ func (c consumerCase) requireStallOnSecondPartition(t *testing.T) {
 	alert := c.awaitAlert(t, "KafkaConsumerStalled")
 	holder := fmt.Sprintf(`offset 0 of partition 1, which client %q on host "127.0.0.1" holds`, harness.ClientID(c.name))
 	assert.Contains(t, alert.Description, holder)
-	assert.Greater(t, c.scrape(t)[c.series("lag_seconds")], 4.0)
+	assert.Greater(t, c.awaitValue(t, "lag_seconds")[c.series("lag_seconds")], 4.0)
 	c.requireOnly(t, 3, "KafkaConsumerStalled")
 }
 

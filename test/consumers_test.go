@@ -49,7 +49,6 @@ func playConsumerCases(t *testing.T, stage harness.Stage, more map[string]func(c
 		"steady":          consumerCase.steady,
 		"bursty":          consumerCase.bursty,
 		"idle-then-burst": consumerCase.idleThenBurst,
-		"six-hours-old":   consumerCase.sixHoursOld,
 		"one-old-record":  consumerCase.oneOldRecord,
 		"re-created":      consumerCase.recreated,
 		"dozen":           consumerCase.dozenOnOnePartition,
@@ -90,8 +89,13 @@ func playConsumerCases(t *testing.T, stage harness.Stage, more map[string]func(c
 		wg.Go(func() {
 			t.Run(name, func(t *testing.T) { play(c, t) })
 		})
+		// Each begins with its most costly steps.
+		time.Sleep(200 * time.Millisecond)
 	}
 	wg.Wait()
+
+	// It allows one poll's time for the search, which it must not have to share with the others.
+	t.Run("six-hours-old", consumerCase{scene: s, name: "six-hours-old"}.sixHoursOld)
 }
 
 // consumerDaemon is a hastyDaemon that costs little, as a dozen run at once and dozens of cases scrape them.
@@ -168,6 +172,20 @@ func (c consumerCase) scrape(t *testing.T) harness.Metrics {
 	harness.Until(t, "the groups are read", func() bool {
 		metrics = c.daemon.Scrape(t)
 		return hasGroups(metrics)
+	})
+	return metrics
+}
+
+// awaitValue returns the first scrape that passes and has a value for the metric, which may take a search.
+func (c consumerCase) awaitValue(t *testing.T, metric string, expected ...string) harness.Metrics {
+	t.Helper()
+	var metrics harness.Metrics
+	harness.Retry(t, func() error {
+		metrics = c.daemon.Scrape(t)
+		if _, known := metrics[c.series(metric)]; !known {
+			return fmt.Errorf("%s is unknown", c.series(metric))
+		}
+		return metrics.Check(expected...)
 	})
 	return metrics
 }

@@ -91,7 +91,7 @@ func (c consumerCase) shortRetention(t *testing.T) {
 }
 
 func (c consumerCase) expiresSoonAfterArrival(t *testing.T) {
-	c.produceExpiringIn(t, 20*time.Second)
+	c.produceExpiringIn(t, 25*time.Second)
 	c.requireLoss(t, 40)
 }
 
@@ -106,7 +106,7 @@ func (c consumerCase) stallOutlastsRestart(t *testing.T) {
 
 	// This one could not fire for 40 s by itself. It sees the stall after 3 s, and would resolve it after 8.
 	second := c.withNewDaemon(t, push, harness.Haste(15), pacedRules(t, 15))
-	second.requireLagSeconds(t, second.daemon, 0, stamped)
+	second.requireLagSeconds(t, 0, stamped)
 	second.awaitAlert(t, "KafkaConsumerStalled")
 	second.watch(t, 20, func(harness.Metrics) {
 		require.True(t, second.alerted(t, "KafkaConsumerStalled"))
