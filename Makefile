@@ -33,6 +33,7 @@ lint:
 # The test cache cannot see the sources of the binary that ./test builds. The race detector needs cgo.
 unit:
 	set -e; for module in $(MODULES); do CGO_ENABLED=1 go -C $$module test -race -count=1 -parallel=6 ./...; done
+	go test -count=1 ./internal/historytest
 
 # Real Kafka, Prometheus, Alertmanager and more, one cluster at a time.
 e2e: tools

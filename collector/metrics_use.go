@@ -38,7 +38,7 @@ func useMetrics() []Metric {
 		{
 			Name:   "kafka_consumergroup_uncommitted_partitions",
 			Help:   "Assigned partitions without a commit. Left out at 0.",
-			Series: perPosition(func(p *model.Position) value { return unlessZero(p.Uncommitted) }),
+			Series: perPosition(func(p *model.Position) value { return unlessZero(p.AssignedWithoutCommit()) }),
 		},
 		{
 			Name:   "kafka_consumergroup_out_of_range_partitions",

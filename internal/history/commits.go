@@ -41,6 +41,7 @@ func (s *offsetsStep) followCommits(
 	position *Position, before []Commit, read cluster.TopicCommits, topic *topicDraft, facts groupFacts,
 ) (lost int64) {
 	remaining := before
+	reach := s.reachOf(position, topic)
 	var committed int64
 	for _, offset := range read.Commits {
 		for len(remaining) > 0 && remaining[0].Partition < offset.Partition {
@@ -52,11 +53,13 @@ func (s *offsetsStep) followCommits(
 		}
 		earlier := remaining[0]
 		commit := s.followCommit(earlier, offset, topic)
+		outrun := s.followOutrun(&commit, earlier, reach, topic)
+		lost += outrun
 		position.Commits = append(position.Commits, commit)
 
 		if commit.SeenToMove && commit.MovedAt == s.now {
 			position.MovedAt = s.now
-			committed += max(0, commit.Offset-earlier.Offset)
+			committed += max(0, commit.Offset-earlier.Offset-outrun)
 		}
 		if commit.Offset < earlier.Offset && !earlier.Uncommitted {
 			position.RewoundAt = s.now
@@ -69,15 +72,15 @@ func (s *offsetsStep) followCommits(
 
 	for i := range position.Commits {
 		commit := &position.Commits[i]
+		if commit.Content == cluster.OpenTransaction {
+			commit.Content = cluster.Unverified // It may have been aborted since.
+		}
 		wasStalled := commit.StandsStill(s.before.ReadAt, s.settings)
 		lost += s.followLogStart(commit, position.MayHaveMarkers, wasStalled, topic)
 
 		// A group that cannot read or commit has not stalled. One that had stalled before stays so.
 		if !wasStalled && (facts.heldUp || topic.isOffline(commit.Partition)) {
 			commit.HeldUpAt = s.now
-		}
-		if commit.Content == cluster.OpenTransaction {
-			commit.Content = cluster.Unverified // It may have been aborted since.
 		}
 	}
 	return lost
@@ -147,32 +150,4 @@ func (s *offsetsStep) addUncommitted(position *Position, before []Commit, topic 
 
 func comparePartition(commit Commit, partition int32) int {
 	return cmp.Compare(commit.Partition, partition)
-}
-
-// followLogStart moves Next up to the log start, and returns how many unread offsets are surely lost.
-//
-// Commits are read before logs, so a consumer may have passed the new start in
-// between. That is settled by the next poll, unless the consumer had stalled.
-func (s *offsetsStep) followLogStart(commit *Commit, mayHaveMarkers, wasStalled bool, topic *topicDraft) int64 {
-	earlier := logOf(topic.earlierLogs, commit.Partition)
-	lost := min(commit.Overtaken, max(0, earlier.Range.Start-commit.Offset))
-	commit.Overtaken = 0
-
-	log := logOf(topic.Logs, commit.Partition).asOf(s.now)
-	if !log.Known || log.Value.Start <= commit.Next {
-		return lost
-	}
-	overtaken := log.Value.Start - commit.Next
-	hadRecord := earlier.Seen && commit.sureRecordBy(mayHaveMarkers) < log.Value.Start
-	commit.Next = log.Value.Start
-	commit.Content = cluster.Unverified
-
-	switch {
-	case !hadRecord:
-	case wasStalled:
-		lost += overtaken
-	default:
-		commit.Overtaken = overtaken
-	}
-	return lost
 }

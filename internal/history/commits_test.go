@@ -14,7 +14,7 @@ var noLag = maybe.Known[time.Duration](0)
 
 func TestWithReadMarkersAndAbortedRecordsAreNoLag(t *testing.T) {
 	for _, run := range []int{1, 2, 50, 5000} {
-		s := newStream(interval)
+		s := newStream()
 		s.mayRead = true
 		s.Cluster.Join("g", "member", "t", 0)
 		s.produce(1, s.Now.Add(-time.Hour))
@@ -36,7 +36,7 @@ func TestWithReadMarkersAndAbortedRecordsAreNoLag(t *testing.T) {
 }
 
 func TestWithoutReadAShortBacklogIsUnknownOnceItIsOld(t *testing.T) {
-	s := newStream(interval)
+	s := newStream()
 	s.read()
 	s.mark(2, s.Now)
 	assert.True(t, s.idle(1).TimeLag.Known, "whatever it holds has just arrived")
@@ -52,7 +52,7 @@ func TestWithoutReadAShortBacklogIsUnknownOnceItIsOld(t *testing.T) {
 }
 
 func TestWithoutReadALongBacklogHoldsARecord(t *testing.T) {
-	s := newStream(interval)
+	s := newStream()
 	s.mark(1, s.Now)
 	s.idle(100)
 	s.produce(200, s.Now)
@@ -67,14 +67,14 @@ func TestWithoutReadALongBacklogHoldsARecord(t *testing.T) {
 }
 
 func TestOnePlainRecordIsAsOldAsItIs(t *testing.T) {
-	s := newStream(interval)
+	s := newStream()
 	s.produce(1, s.Now.Add(-2*time.Hour))
 	assert.Equal(t, maybe.Known(2*time.Hour), s.read().TimeLag)
 	assert.Zero(t, s.fetches, "a cluster without transactions has no markers")
 }
 
 func TestLostRecordsAreCountedOnce(t *testing.T) {
-	s := newStream(interval)
+	s := newStream()
 	s.Cluster.Join("g", "member", "t", 0)
 	s.produce(100, s.Now)
 	s.commit = 10
@@ -95,7 +95,7 @@ func TestLostRecordsAreCountedOnce(t *testing.T) {
 
 // Kafka Streams deletes what it has committed, and may do both between our two requests.
 func TestRecordsThatWereReadJustBeforeTheirDeletionAreNotLost(t *testing.T) {
-	s := newStream(interval)
+	s := newStream()
 	s.read()
 	s.produce(100, s.Now)
 	s.idle(1)
@@ -107,7 +107,7 @@ func TestRecordsThatWereReadJustBeforeTheirDeletionAreNotLost(t *testing.T) {
 
 func TestADeletedMarkerIsNoLoss(t *testing.T) {
 	for _, mayRead := range []bool{true, false} {
-		s := newStream(interval)
+		s := newStream()
 		s.mayRead = mayRead
 		s.mark(2, s.Now)
 		s.idle(10)
@@ -117,7 +117,7 @@ func TestADeletedMarkerIsNoLoss(t *testing.T) {
 }
 
 func TestRewindsAreNoted(t *testing.T) {
-	s := newStream(interval)
+	s := newStream()
 	s.produce(100, s.Now)
 	s.commit = 100
 	assert.Equal(t, history.Never, s.idle(2).RewoundAt)
@@ -128,7 +128,7 @@ func TestRewindsAreNoted(t *testing.T) {
 }
 
 func TestATopicOfTheSameNameInheritsNothing(t *testing.T) {
-	s := newStream(interval)
+	s := newStream()
 	s.read()
 	s.produce(100, s.Now)
 	s.commit = 50
@@ -145,7 +145,7 @@ func TestATopicOfTheSameNameInheritsNothing(t *testing.T) {
 }
 
 func TestAStallOutlastsTheDeletionOfItsFirstRecords(t *testing.T) {
-	s := newStream(interval)
+	s := newStream()
 	s.mayRead = true
 	s.Cluster.UseTransactions()
 	s.Cluster.Join("g", "member", "t", 0)
@@ -159,7 +159,7 @@ func TestAStallOutlastsTheDeletionOfItsFirstRecords(t *testing.T) {
 }
 
 func TestAGroupBeyondAnOpenTransactionKeepsNoOtherFromALook(t *testing.T) {
-	s := newStream(interval)
+	s := newStream()
 	s.mayRead = true
 	s.Cluster.UseTransactions()
 	s.produce(10, s.Now.Add(-time.Hour))

@@ -25,8 +25,9 @@ type Topic struct {
 	// Timelines and Stamps are nil for a topic that no group reads.
 	Timelines []Timeline
 	Stamps    []Stamps
-	// Retention is retention.ms, or 0 if there is none or it is unknown.
-	Retention time.Duration
+	// Retention and RetentionBytes are not above 0 if there is no such limit, or it is unknown.
+	Retention      time.Duration
+	RetentionBytes int64
 	// Written counts the offsets written since FirstSeenAt.
 	Written     int64
 	FirstSeenAt Time

@@ -132,30 +132,6 @@ func (g *gauge) measureTimeLag() {
 	position.TimeLag = maybe.If(isKnown, g.now.Sub(oldest.bestGuess(tolerance)))
 }
 
-// measureRetentionMargin skips a group that keeps up, which would cost a look-up in every partition.
-func (g *gauge) measureRetentionMargin() {
-	position := g.position
-	if g.topic.Retention <= 0 || position.MinTimeLag <= 0 {
-		return
-	}
-	expiredBy := g.now.Add(-g.topic.Retention)
-	tolerance := func(timestamp Time) time.Duration {
-		return max(g.settings.Precision, time.Duration(relativeError*float64(timestamp.Sub(expiredBy))))
-	}
-
-	records := g.sureRecords(g.timestampOf)
-	for _, record := range records {
-		if record.after != Never && record.by <= expiredBy {
-			position.RetentionMargin = maybe.Known(time.Duration(0))
-			return
-		}
-	}
-	if oldest := g.findOldest(records, tolerance); oldest.resolved {
-		timestamp := oldest.bestGuess(tolerance(oldest.by))
-		position.RetentionMargin = maybe.Known(max(0, timestamp.Sub(expiredBy)))
-	}
-}
-
 // arrivalOf goes by what we saw. Where that is not precise enough, timestamps
 // stand in, cut to fit what we saw because producers choose their own.
 func (g *gauge) arrivalOf(partition int32, offset int64) bounds {

@@ -74,11 +74,13 @@ func (c Consumption) HasEnd(key cluster.PartitionKey) bool {
 // followTopic returns the topic without its timelines.
 func (s *offsetsStep) followTopic(topic *cluster.Topic) Topic {
 	before, wasSeen := s.before.Topics[topic.Key()]
+	config := s.configs.Topic(topic.Name).Value
 	next := Topic{
-		Logs:        make([]Log, len(topic.Partitions)),
-		Retention:   s.configs.Topic(topic.Name).Value.Retention,
-		Written:     before.Written,
-		FirstSeenAt: before.FirstSeenAt,
+		Logs:           make([]Log, len(topic.Partitions)),
+		Retention:      config.Retention,
+		RetentionBytes: config.RetentionBytes,
+		Written:        before.Written,
+		FirstSeenAt:    before.FirstSeenAt,
 	}
 	if !wasSeen {
 		next.FirstSeenAt = s.now

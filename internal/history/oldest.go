@@ -27,6 +27,12 @@ func (c clock) ageTolerance(by Time) time.Duration {
 	return max(c.settings.Precision, time.Duration(relativeError*float64(c.now.Sub(by))))
 }
 
+// allowance is how far before a time to ask, to rule out that another record is older.
+// With days of retention left the tolerance is hours, which is further back than we need to look.
+func (c clock) allowance(tolerance time.Duration, at Time) time.Duration {
+	return min(tolerance, max(searchGrowth*c.settings.Precision, c.ageTolerance(at)))
+}
+
 // isPrecise allows bounds that are one and a half tolerances apart: their middle
 // is within tolerance of both, and a poll that ran late needs no look-up.
 func isPrecise(after, by Time, tolerance time.Duration) bool {
@@ -97,8 +103,7 @@ func (g *gauge) findOldest(records []record, toleranceAt func(Time) time.Duratio
 		return oldest
 	}
 
-	// With days of retention left the tolerance is hours, which is further back than we need to look.
-	allowance := min(tolerance, max(searchGrowth*g.settings.Precision, g.ageTolerance(lead.by)))
+	allowance := g.allowance(tolerance, lead.by)
 	for _, record := range records {
 		if !isPrecise(record.after, lead.by, tolerance) {
 			g.askForTime(record.partition, lead.by.Add(-allowance))

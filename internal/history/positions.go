@@ -48,7 +48,9 @@ type Measurement struct {
 	TimeLag    maybe.Of[time.Duration]
 	MinTimeLag time.Duration
 	// RetentionMargin is how long retention.ms was yet to keep that record. It is known only while the group is behind.
-	RetentionMargin maybe.Of[time.Duration]
+	// MaxRetentionMargin is that of the oldest sure record, which may be a later one.
+	RetentionMargin    maybe.Of[time.Duration]
+	MaxRetentionMargin maybe.Of[time.Duration]
 	// OldestPartition is where the oldest sure record is.
 	OldestPartition maybe.Of[int32]
 

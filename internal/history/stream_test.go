@@ -31,7 +31,7 @@ type stream struct {
 	fetches int
 }
 
-func newStream(interval time.Duration) *stream {
+func newStream() *stream {
 	c := clustertest.New(1, 1,
 		clustertest.Topic(cluster.OffsetsTopic, clustertest.InSync(1)),
 		clustertest.Topic("t", clustertest.InSync(1)),
@@ -52,10 +52,6 @@ func (s *stream) mark(offsets int, at time.Time) {
 		s.noRecords[s.end()] = true
 		s.produce(1, at)
 	}
-}
-
-func (s *stream) retain(retention time.Duration) {
-	s.Cluster.Configs["t"] = cluster.TopicConfig{MinISR: 1, Deletes: true, Retention: retention}
 }
 
 // read polls at the present time, search included.

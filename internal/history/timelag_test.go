@@ -17,7 +17,7 @@ import (
 
 func TestTimeLagIsWithinAnIntervalOrFivePercent(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		s := newStream(interval)
+		s := newStream()
 		ages := rapid.SliceOfN(rapid.Int64Range(0, 7*86400), 0, 40).Draw(t, "ages of the backlog")
 		slices.Sort(ages)
 		for _, age := range slices.Backward(ages) {
@@ -43,7 +43,7 @@ func TestTimeLagIsWithinAnIntervalOrFivePercent(t *testing.T) {
 
 func TestAnyTimestampsGiveAFiniteTimeLag(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		s := newStream(interval)
+		s := newStream()
 		timestamp := rapid.OneOf(rapid.Just[int64](-1), rapid.Int64Range(0, 2*s.Now.UnixMilli()), rapid.Int64())
 		for _, millis := range rapid.SliceOfN(timestamp, 2, 30).Draw(t, "timestamps") {
 			s.produce(1, time.UnixMilli(millis))
@@ -57,7 +57,7 @@ func TestAnyTimestampsGiveAFiniteTimeLag(t *testing.T) {
 }
 
 func TestTheExampleInSearchsComment(t *testing.T) {
-	s := newStream(interval)
+	s := newStream()
 	for minute := range 1000 {
 		s.produce(1, s.Now.Add(time.Duration(minute-1000)*time.Minute))
 	}
@@ -94,7 +94,7 @@ func TestTheTimelineStaysSmallAndNeedsNoLookups(t *testing.T) {
 		{name: "at half speed", consume: func(s *stream) { s.commit += 5 }, mostMarks: 399},
 	}
 	for _, c := range cases {
-		s := newStream(interval)
+		s := newStream()
 		s.read()
 		for range 5000 {
 			c.consume(s)
@@ -107,7 +107,7 @@ func TestTheTimelineStaysSmallAndNeedsNoLookups(t *testing.T) {
 }
 
 func TestAnOldBacklogOnTheMoveNeedsFewLookups(t *testing.T) {
-	s := newStream(interval)
+	s := newStream()
 	for second := range 6 * 3600 {
 		s.produce(1, s.Now.Add(time.Duration(second-6*3600)*time.Second))
 	}
@@ -119,7 +119,7 @@ func TestAnOldBacklogOnTheMoveNeedsFewLookups(t *testing.T) {
 }
 
 func TestABacklogThatWasNotSearchedIsUnresolvedRatherThanNew(t *testing.T) {
-	s := newStream(interval)
+	s := newStream()
 	s.Cluster.SetLog("t", 0, 0, 100)
 	s.Cluster.Commit("g", "t", 0, 10)
 	s.Poll()
@@ -130,7 +130,7 @@ func TestABacklogThatWasNotSearchedIsUnresolvedRatherThanNew(t *testing.T) {
 }
 
 func TestAGroupThatGainsIsMarked(t *testing.T) {
-	s := newStream(interval)
+	s := newStream()
 	for hour := range 100 {
 		s.produce(10, s.Now.Add(time.Duration(hour-100)*time.Hour))
 	}
@@ -143,7 +143,7 @@ func TestAGroupThatGainsIsMarked(t *testing.T) {
 }
 
 func TestASlowConsumerThatCommitsRarelyIsNotGaining(t *testing.T) {
-	s := newStream(interval)
+	s := newStream()
 	s.read()
 	settledAt := history.TimeOf(s.Now.Add(2 * s.Settings.CommitPeriod))
 	for poll := range 400 {
@@ -156,7 +156,7 @@ func TestASlowConsumerThatCommitsRarelyIsNotGaining(t *testing.T) {
 }
 
 func TestNoLookupIsMadeForAnArrivalThatWasSeen(t *testing.T) {
-	s := newStream(interval)
+	s := newStream()
 	s.Cluster.UseTransactions()
 	s.read()
 	for range 60 {
@@ -167,7 +167,7 @@ func TestNoLookupIsMadeForAnArrivalThatWasSeen(t *testing.T) {
 }
 
 func TestArrivalsAreKeptForAConsumerThatHangs(t *testing.T) {
-	s := newStream(interval)
+	s := newStream()
 	s.Cluster.Join("g", "member", "t", 0)
 	s.read()
 	for range 240 {
@@ -180,7 +180,7 @@ func TestArrivalsAreKeptForAConsumerThatHangs(t *testing.T) {
 }
 
 func TestTheRecordsOfAnAddedPartitionHaveJustArrived(t *testing.T) {
-	s := newStream(interval)
+	s := newStream()
 	s.read()
 
 	s.Cluster.Topics["t"] = new(clustertest.Topic("t", clustertest.InSync(1), clustertest.InSync(1)))

@@ -14,7 +14,14 @@ func (c *comparison) comparePosition(p *position) {
 	c.compareVerdict("idle", about, p.idle(), state == "idle")
 
 	uncommitted := p.count(func(b *backlog) bool { return b.from.Known && !b.commit.Known })
-	c.compareCount(groupPrefix+"uncommitted_partitions", about, point(uncommitted))
+	assigned := point(uncommitted)
+	if !p.running().must {
+		assigned.low = 0
+	}
+	if !p.running().may {
+		assigned.high = 0
+	}
+	c.compareCount(groupPrefix+"uncommitted_partitions", about, assigned)
 	c.compareCount(groupPrefix+"out_of_range_partitions", about, point(p.outOfRange()))
 
 	c.compareLag(p)

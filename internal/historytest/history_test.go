@@ -11,8 +11,7 @@
 //   - Timestamps may date a record that arrived before the daemon followed the backlog, or while it was idle.
 //   - Without Read, or beyond an open transaction, it may leave out what depends on the first hundred offsets.
 //   - With Read, it need not look at a short backlog in the poll in which the commit moved.
-//   - Where there are transactions, the time left until deletion may be too long by the tolerance of the lag.
-//     Where the daemon does not look, it may be that of the record a hundred offsets on.
+//   - A consumer at the end of retention that speeds up just as Kafka deletes may pass for one that lost records.
 package historytest
 
 import (

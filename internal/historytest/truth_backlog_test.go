@@ -21,6 +21,8 @@ type backlog struct {
 	followedSince float64
 	// overtaken holds the unread offsets that the last poll found deleted, if one of them was a sure record.
 	overtaken offsetRange
+	// lastStep is how far the commit went when it last moved.
+	lastStep int
 
 	// oldest is the oldest unread record.
 	oldest maybe.Of[int]
@@ -49,6 +51,7 @@ func (b *backlog) poll(assigned bool) {
 		b.readableSince = maybe.Of[float64]{}
 	}
 	if b.from.Known && commit != b.commit {
+		b.lastStep = commit.Value - b.from.Value
 		b.seenMovingAt = maybe.Known(b.now)
 	}
 	b.commit = commit
@@ -196,18 +199,6 @@ func (b *backlog) seenMovingWithin(seconds float64) verdict {
 // timeLeft is how long until retention may delete the oldest unread record, which must exist.
 func (b *backlog) timeLeft() span {
 	age := b.now - b.log.largestTimestamp(b.oldest.Value)
-	left := b.around(max(0, b.retention-age))
-	if b.transactional {
-		// The daemon does not look for the first record among offsets that arrived at much the same time.
-		left.high += b.lag().high - b.lag().low
-	}
-	return left
-}
-
-// timeLeftBeyondGap is that of the offset which stands in for the oldest record where the daemon does not look.
-func (b *backlog) timeLeftBeyondGap() span {
-	offset := min(b.first()+longestGap, b.log.end()-1)
-	age := b.now - b.log.largestTimestamp(offset)
 	return b.around(max(0, b.retention-age))
 }
 
@@ -236,6 +227,17 @@ func (b *backlog) findOvertaken() offsetRange {
 		return offsetRange{from: deleted.from, to: deleted.from + 1}
 	}
 	return offsetRange{}
+}
+
+// looksOutrun returns the offsets that were deleted since the last poll, if the consumer could have read them
+// only by more than doubling its pace. At the end of retention, polls cannot tell that from a reset.
+func (b *backlog) looksOutrun() int {
+	deleted := b.log.start - max(b.from.Value, b.logStart)
+	wasExpiring := b.oldest.Known && b.timeLeft().low <= 2*b.interval
+	if !b.from.Known || !wasExpiring || deleted <= 2*b.lastStep {
+		return 0
+	}
+	return deleted
 }
 
 // provenLoss returns the least number of offsets that this poll must have counted as lost. A poll reads commits and

@@ -21,6 +21,8 @@ type position struct {
 	// skipped spans the offsets that were lost under this daemon. deletedBefore were lost before it.
 	skipped       span
 	deletedBefore int
+	// mayHaveLost counts the offsets that no poll could tell from lost ones.
+	mayHaveLost int
 	// These are the last polls at which the daemon had to, and was able to, see a loss.
 	provenLossAt maybe.Of[float64]
 	realLossAt   maybe.Of[float64]
@@ -38,6 +40,10 @@ func (p *position) poll() {
 	wasWatched := p.seenRunning
 	for _, b := range p.backlogs {
 		provenLoss += b.provenLoss()
+		if offsets := b.looksOutrun(); offsets > 0 {
+			p.mayHaveLost += offsets
+			p.realLossAt = maybe.Known(now)
+		}
 		b.poll(p.assigned())
 	}
 	p.followState()
@@ -91,7 +97,7 @@ func (p *position) followLosses(provenLoss int, wasWatched bool) {
 			p.realLossAt = maybe.Known(now)
 		}
 	}
-	p.skipped.high = float64(deleted - p.deletedBefore)
+	p.skipped.high = float64(deleted - p.deletedBefore + p.mayHaveLost)
 }
 
 func (p *position) exists() bool {
@@ -212,12 +218,6 @@ func (p *position) retentionMargin() span {
 			continue
 		}
 		possible = possible.union(b.timeLeft())
-
-		mayBePassedOver := b.transactional && (b.justMoved() || p.idle().may)
-		if mayBePassedOver || !b.seesRecords() {
-			possible = possible.union(b.timeLeftBeyondGap())
-			continue
-		}
 		if b.behind().must {
 			high = min(high, b.timeLeft().high)
 		}

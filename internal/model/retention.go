@@ -31,7 +31,7 @@ func (p *Position) RetentionUsed() maybe.Of[float64] {
 // it has left. So a prompt reader of old records is safe, and a stuck one is not.
 func (p *Position) retentionUsedByAge() maybe.Of[float64] {
 	waited := p.MinTimeLag()
-	left := p.remembered.RetentionMargin
+	left := p.remembered.MaxRetentionMargin
 	if !left.Known || waited <= 0 || p.Topic.Config.Value.Retention <= 0 {
 		return maybe.Of[float64]{}
 	}

@@ -112,3 +112,42 @@ func TestOnePollAgesADozenBacklogsOnOnePartition(t *testing.T) {
 		assert.InEpsilon(t, 1300-100*i, group.Positions.Value[0].TimeLag().Value.Minutes(), 0.05, group.Name)
 	}
 }
+
+// slowlyToTheEdge has the group read a tenth of what arrives, until its oldest unread record has expired.
+func slowlyToTheEdge(retention time.Duration) (w *modeltest.Watch, commit int64) {
+	w = retaining(retention)
+	for range 2 * time.Hour / w.Interval {
+		commit++
+		w.Cluster.Produce("t", 0, 10, w.Now)
+		w.Cluster.Commit("g", "t", 0, commit)
+		w.Poll()
+	}
+	return w, commit
+}
+
+func TestASlowConsumerThatResetsBetweenTwoPollsHasLostRecords(t *testing.T) {
+	w, commit := slowlyToTheEdge(time.Hour)
+	w.Cluster.DeleteRecords("t", 0, commit+1000)
+	w.Cluster.Commit("g", "t", 0, commit+1001)
+	w.Poll()
+	assert.InDelta(t, 990, position(w).Skipped().Value, 10)
+	assert.NotEqual(t, history.Never, position(w).LostAt())
+}
+
+func TestAConsumerThatDeletesWhatItHasReadLosesNothing(t *testing.T) {
+	w, commit := slowlyToTheEdge(7 * day)
+	w.Cluster.DeleteRecords("t", 0, commit+1000)
+	w.Cluster.Commit("g", "t", 0, commit+1000)
+	w.Pass(time.Minute)
+	assert.Equal(t, maybe.Known[int64](0), position(w).Skipped())
+}
+
+func TestTheMarginIsUnknownWhileOlderOffsetsMayBeRecords(t *testing.T) {
+	w := retaining(time.Hour)
+	w.Cluster.UseTransactions()
+	w.Cluster.Produce("t", 0, 50, w.Now.Add(-50*time.Minute))
+	w.Cluster.Produce("t", 0, 500, w.Now)
+	w.Pass(5 * time.Minute)
+	assert.True(t, position(w).TimeLag().Known)
+	assert.False(t, position(w).RetentionMargin().Known)
+}

@@ -48,7 +48,7 @@ func (p *Position) judgeBacklogs() {
 		}
 	}
 
-	seesAll := p.Unread.Known && !(canStall && mayBeStalled)
+	seesAll := p.Unread.Known && (!canStall || !mayBeStalled)
 	p.Stalled = maybe.If(seesAll || stalled > 0, stalled)
 	if stalled > 0 {
 		p.blameStall(worstStall)

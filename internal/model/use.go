@@ -49,6 +49,14 @@ func (p *Position) MayBeOnlyMarkers() bool {
 	return p.Unread.Known && !p.TimeLag().Known && !p.Searching() && p.remembered.Unverifiable
 }
 
+// AssignedWithoutCommit counts such partitions while the group runs.
+func (p *Position) AssignedWithoutCommit() int {
+	if p.Use != history.Running {
+		return 0
+	}
+	return p.Uncommitted
+}
+
 // HasUncommittedRecords reports whether an assigned partition without a commit holds any record.
 func (p *Position) HasUncommittedRecords() bool {
 	return slices.ContainsFunc(p.Commits(), func(commit history.Commit) bool {
