@@ -144,6 +144,23 @@ func TestFlappingCountsEpisodesNotReplicas(t *testing.T) {
 	daemon.AwaitFiring(t, "KafkaISRFlapping")
 }
 
+// The metadata then has the new replica outside the ISR, and the controller knows of no reassignment.
+func TestAReassignmentThatEndsDuringAPollIsNoISRExpansion(t *testing.T) {
+	sim := smallCluster(t, simulator.Options{})
+	sim.CreateTopic("moving", [][]int32{{1, 2}}, nil)
+	sim.Reassign("moving", 0, []int32{1, 2, 3})
+	daemon := hastyDaemon(t, sim.Bootstrap())
+	daemon.Await(t, `kafka_topic_replication_factor{topic="moving"} 2`)
+
+	sim.Intercept(func(exchange *simulator.Exchange) {
+		if exchange.Request.Key() == kmsg.Metadata.Int16() && !isPing(exchange.Request) {
+			sim.FinishReassignments()
+		}
+	})
+	daemon.Await(t, `kafka_topic_partition_in_sync_replica{topic="moving",partition="0"} 3`)
+	daemon.Hold(t, `kafka_broker_isr_expands_total{broker="3"} 0`)
+}
+
 func TestAThousandTopicsAndGroupsComeAndGo(t *testing.T) {
 	sim := smallCluster(t, simulator.Options{})
 	daemon := hastyDaemon(t, sim.Bootstrap())

@@ -91,7 +91,7 @@ func (r Replication) advance(metadata cluster.Metadata, earlier *cluster.Topolog
 	var changes isrChanges
 	if metadata.Topology != earlier {
 		next.ISRs = r.copyISRs(topology)
-		next.Incomplete = incompletePartitions(topology)
+		next.Incomplete = r.incompletePartitions(topology)
 		if r.comparableWith(metadata.From, topology) {
 			changes = r.changesIn(topology)
 		}
@@ -122,15 +122,18 @@ func (r Replication) copyISRs(topology *cluster.Topology) map[cluster.TopicKey][
 	return all
 }
 
-func incompletePartitions(topology *cluster.Topology) map[cluster.PartitionKey]IncompletePartition {
+func (r Replication) incompletePartitions(topology *cluster.Topology) map[cluster.PartitionKey]IncompletePartition {
 	incomplete := map[cluster.PartitionKey]IncompletePartition{}
 	for _, topic := range topology.Topics {
 		for number, partition := range topic.Partitions {
 			if partition.FullISR() {
 				continue
 			}
-			notOutOfSync := func(id int32) bool { return !partition.OutOfSync(id) }
-			incomplete[cluster.PartitionKey{Topic: topic.Key(), Partition: int32(number)}] = IncompletePartition{
+			key := cluster.PartitionKey{Topic: topic.Key(), Partition: int32(number)}
+			// Reassignments are listed after the metadata is read, and one may end in between.
+			wasAdding := r.Incomplete[key].Adding
+			notOutOfSync := func(id int32) bool { return !partition.OutOfSync(id) || slices.Contains(wasAdding, id) }
+			incomplete[key] = IncompletePartition{
 				Replicas:    slices.Clone(partition.Replicas),
 				OutOfSync:   slices.DeleteFunc(slices.Clone(partition.Replicas), notOutOfSync),
 				Adding:      slices.Clone(partition.Adding()),
