@@ -90,7 +90,6 @@ func (c consumerCase) recreated(t *testing.T) {
 	c.requireLagSeconds(t, 10, arrived)
 }
 
-
 // leaveOneOldRecord has a member stand at one record, and returns that record's timestamp.
 func (c consumerCase) leaveOneOldRecord(t *testing.T) time.Time {
 	// With a transaction anywhere in the cluster, a backlog of one offset could be a marker.

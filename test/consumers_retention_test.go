@@ -129,7 +129,7 @@ func (c consumerCase) produceHistory() {
 
 func (c consumerCase) gainsAndHangs(t *testing.T) {
 	c.produceHistory()
-	hang := c.readSlowly(t, 10)
+	hang := c.readSlowly(t, 5)
 	c = c.withNewDaemon(t)
 	c.daemon.Await(t, c.series("catching_up")+" 1")
 

@@ -32,7 +32,10 @@ func TestAPageHoldsWhileMembersCannotBeRead(t *testing.T) {
 
 	editReplies(sim, func(_ int32, reply *kmsg.DescribeGroupsResponse) {
 		for i, group := range reply.Groups {
-			reply.Groups[i] = kmsg.DescribeGroupsResponseGroup{Group: group.Group, ErrorCode: kerr.UnknownServerError.Code}
+			reply.Groups[i] = kmsg.DescribeGroupsResponseGroup{
+				Group:     group.Group,
+				ErrorCode: kerr.UnknownServerError.Code,
+			}
 		}
 	})
 	c.daemon.Await(t, "no kafka_consumergroup_members", `kafka_lookout_poll_success{source="offsets"} 0`)

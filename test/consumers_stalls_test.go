@@ -45,10 +45,14 @@ func (c consumerCase) requireStallOnSecondPartition(t *testing.T) {
 	c.Produce(c.name, 1, 5)
 
 	alert := c.awaitAlert(t, "KafkaConsumerStalled")
-	holder := fmt.Sprintf(`offset 0 of partition 1, which client %q on host "127.0.0.1" holds`, harness.ClientID(c.name))
-	assert.Contains(t, alert.Description, holder)
+	assert.Contains(t, alert.Description, "offset 0 of partition 1, which "+heldBy(c.name))
 	assert.Greater(t, c.awaitValue(t, "lag_seconds")[c.series("lag_seconds")], 4.0)
 	c.requireOnly(t, 3, "KafkaConsumerStalled")
+}
+
+// heldBy is how an alert names a group's member.
+func heldBy(group string) string {
+	return fmt.Sprintf(`client %q on host "127.0.0.1" holds`, harness.ClientID(group))
 }
 
 func (c consumerCase) neverCommitted(t *testing.T) {
@@ -91,6 +95,7 @@ func (c consumerCase) oneOfTwoDies(t *testing.T) {
 	c.create(t, nil)
 	c.CreateTopic(other, [][]int32{{1}}, nil)
 	c.AddMember(t, c.name, cluster.ClassicGroup, other).Commit(0, 0)
+	c.daemon.Await(t, c.series("topic_left")+" 1")
 	dying := c.join(t)
 
 	dying.Leave()
@@ -134,19 +139,19 @@ func (c consumerCase) hungAmongAbandoned(t *testing.T) {
 }
 
 func (c consumerCase) oneDeploy(t *testing.T) {
-	// At this haste, the daemon's offsets interval stands for two minutes.
-	const haste = int(2 * time.Minute / consumerPace)
-	c = c.withNewDaemon(t, harness.Haste(haste), pacedRules(t, haste))
 	c.create(t, nil)
 	old := c.join(t)
-	rebalancing := fmt.Sprintf("kafka_consumergroup_rebalancing{consumergroup=%q}", c.name)
-	c.pass(t, 6)
 
-	c.AddMember(t, c.name, cluster.ClassicGroup, c.name)
-	c.daemon.Await(t, rebalancing+" 1")
+	// At this haste, an interval of a second stands for two minutes.
+	c = c.withNewDaemon(t, "LOOKOUT_OFFSETS_INTERVAL=1s", harness.Haste(120), pacedRules(t, 120))
+	rebalancing := fmt.Sprintf("kafka_consumergroup_rebalancing{consumergroup=%q}", c.name)
+	c.daemon.Await(t, c.inState("running"), "no "+rebalancing)
+
 	old.Leave()
+	c.daemon.Await(t, rebalancing+" 1")
+	c.AddMember(t, c.name, cluster.ClassicGroup, c.name)
 
 	// The alert waits for 15 polls.
-	c.requireOnly(t, 20)
-	assert.Zero(t, c.scrape(t)[rebalancing])
+	c.requireOnly(t, 17)
+	c.hold(t, "no "+rebalancing)
 }

@@ -100,14 +100,22 @@ func playConsumerCases(t *testing.T, stage harness.Stage, more map[string]func(c
 
 // consumerDaemon is a hastyDaemon that costs little, as a dozen run at once and dozens of cases scrape them.
 func consumerDaemon(t *testing.T, bootstrap string, env ...string) *harness.Daemon {
-	daemon := hastyDaemon(t, bootstrap, append([]string{pacedRules(t, 150)}, env...)...)
+	// The rules are five times as hasty as the thresholds. That would make one rebalance pass for many.
+	rebalancingWait := regexp.MustCompile(`(kafka_consumergroup_rebalancing == 1\s+for:) \w+`)
+	rules := rebalancingWait.ReplaceAllString(pacedRulesText(150), "$1 1m")
+
+	daemon := harness.StartDaemon(t, bootstrap, append(harness.Quick(rulesVariable(t, rules)), env...)...)
 	daemon.SkipValidation = true
 	return daemon
 }
 
 // pacedRules returns the variable for hastened rules that are evaluated no more often than the offsets are read.
 func pacedRules(t *testing.T, haste int) string {
-	return "LOOKOUT_RULES_FILE=" + harness.WriteFile(t, "rules.yml", pacedRulesText(haste))
+	return rulesVariable(t, pacedRulesText(haste))
+}
+
+func rulesVariable(t *testing.T, rules string) string {
+	return "LOOKOUT_RULES_FILE=" + harness.WriteFile(t, "rules.yml", rules)
 }
 
 func pacedRulesText(haste int) string {
@@ -228,7 +236,8 @@ func (c consumerCase) alerts(t *testing.T) []firedAlert {
 
 // alerted reports whether an alert whose name starts so is firing for this case's group or topic.
 func (c consumerCase) alerted(t *testing.T, prefix string) bool {
-	return slices.ContainsFunc(c.alerts(t), func(alert firedAlert) bool { return strings.HasPrefix(alert.name, prefix) })
+	matches := func(alert firedAlert) bool { return strings.HasPrefix(alert.name, prefix) }
+	return slices.ContainsFunc(c.alerts(t), matches)
 }
 
 func (c consumerCase) awaitAlert(t *testing.T, name string) firedAlert {

@@ -85,15 +85,12 @@ func TestRealLivedInCluster(t *testing.T) {
 	assert.LessOrEqual(t, added, 4)
 }
 
-func heldBy(group string) string {
-	return fmt.Sprintf(`client %q on host "127.0.0.1" holds`, harness.ClientID(group))
-}
-
 func (l *livedIn) createTopics() {
 	createOffsetsTopic(l, simulator.Spread(50, 1, 1, 0))
 	l.CreateTopic("orders", simulator.Spread(3, 1, 1, 0), nil)
 	l.CreateTopic("invoices", simulator.Spread(2, 1, 1, 0), nil)
-	for _, topic := range []string{"archive", "clicks", "documents", "payments", "refunds", "mirrored", "imports", "audit"} {
+	small := []string{"archive", "clicks", "documents", "payments", "refunds", "mirrored", "imports", "audit"}
+	for _, topic := range small {
 		l.CreateTopic(topic, [][]int32{{1}}, nil)
 	}
 }
@@ -171,7 +168,7 @@ func (l *livedIn) startMonitoring(t *testing.T) {
 	l.daemon = harness.StartDaemon(t, l.Bootstrap(),
 		"LOOKOUT_METADATA_INTERVAL=1s",
 		"LOOKOUT_OFFSETS_INTERVAL=1s",
-		"LOOKOUT_RULES_FILE="+harness.WriteFile(t, "rules.yml", rules),
+		rulesVariable(t, rules),
 		"LOOKOUT_ALERTMANAGER_URLS=http://"+l.alertmanager.Address,
 		harness.Haste(livedInHaste),
 	)
