@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"example.com/kafka-lookout/internal/history"
 	"example.com/kafka-lookout/internal/maybe"
 	"example.com/kafka-lookout/internal/model"
 	"example.com/kafka-lookout/internal/text"
@@ -130,13 +129,13 @@ func collectOldestUnread(v *View, out *sink) {
 }
 
 func offsetsRetentionStart(v *View, group *model.Group) value {
-	var earliest maybe.Of[history.Time]
+	var earliest maybe.Of[model.Time]
 	for position := range v.Selected.Positions(group) {
 		if start := position.OffsetsRetentionStart(); start.Known {
 			earliest = maybe.Known(min(start.Value, earliest.Or(start.Value)))
 		}
 	}
-	return maybeNumber(maybe.Map(earliest, history.Time.Unix))
+	return maybeNumber(maybe.Map(earliest, model.Time.Unix))
 }
 
 // idleGroup is a group with its youngest idle backlog.

@@ -30,15 +30,19 @@ func checkedCluster(t *testing.T) *harness.Simulated {
 // checked is what check printed as JSON, with its exit code.
 type checked struct {
 	report.Health
-	code int
+	harness.Result
 }
 
 func runCheck(t *testing.T, sim *harness.Simulated, env ...string) checked {
 	t.Helper()
-	env = append(env, harness.Haste(checkHaste))
-	result := harness.Run(t, harness.Command(env, "check", "--bootstrap-server", sim.Bootstrap(), "--output=json"))
+	return checkCluster(t, sim.Bootstrap(), append(env, harness.Haste(checkHaste)))
+}
 
-	outcome := checked{code: result.Code}
+func checkCluster(t *testing.T, bootstrap string, env []string) checked {
+	t.Helper()
+	result := harness.Run(t, harness.Command(env, "check", "--bootstrap-server", bootstrap, "--output=json"))
+
+	outcome := checked{Result: result}
 	require.NoError(t, json.Unmarshal([]byte(result.Stdout), &outcome.Health), result.Stderr)
 	return outcome
 }
@@ -81,7 +85,7 @@ func TestCheckReadsOnceWhenNoGroupIsInQuestion(t *testing.T) {
 	sim := checkedCluster(t)
 	readings := countReadings(sim, "billing")
 
-	assert.Zero(t, runCheck(t, sim).code)
+	assert.Zero(t, runCheck(t, sim).Code)
 	assert.EqualValues(t, 1, readings.Load())
 }
 
@@ -91,12 +95,12 @@ func TestCheckPassesAGroupThatCommitsBeforeTheSecondReading(t *testing.T) {
 	sim.Commit("flink", "events", 0, 0)
 
 	standing := runCheck(t, sim)
-	assert.Equal(t, 1, standing.code)
+	assert.Equal(t, 1, standing.Code)
 	assert.Equal(t, []string{"warning KafkaIdleGroups"}, standing.findings())
 
 	readings := afterEachReading(sim, "flink", func(int64) { sim.Cluster.Commit("flink", "events", 0, 60) })
 	moving := runCheck(t, sim)
-	assert.Zero(t, moving.code, moving)
+	assert.Zero(t, moving.Code, moving)
 	assert.EqualValues(t, 2, readings.Load())
 }
 
@@ -115,7 +119,7 @@ func TestCheckDoesNotPageForAGroupThatGainsOnRetention(t *testing.T) {
 	afterEachReading(sim, "backfill", func(reading int64) { sim.Cluster.Commit("backfill", "events", 0, 20*reading) })
 
 	result := runCheck(t, sim)
-	assert.Equal(t, 1, result.code)
+	assert.Equal(t, 1, result.Code)
 	assert.Equal(t, []string{"warning KafkaConsumerLagging"}, result.findings())
 }
 
@@ -124,7 +128,7 @@ func TestCheckTakesEveryReadingBeforeItPagesForAGroup(t *testing.T) {
 	readings := countReadings(sim, "backfill")
 
 	result := runCheck(t, sim)
-	assert.Equal(t, 2, result.code)
+	assert.Equal(t, 2, result.Code)
 	assert.Equal(t, []string{"critical KafkaConsumerNearDataLoss", "warning KafkaConsumerLagging"}, result.findings())
 	assert.EqualValues(t, 7, readings.Load())
 }
@@ -143,7 +147,7 @@ func TestCheckFindsEveryGroupThatIsBehindOnOnePartition(t *testing.T) {
 	}
 
 	result := runCheck(t, sim)
-	assert.Equal(t, 1, result.code)
+	assert.Equal(t, 1, result.Code)
 	require.Equal(t, []string{"warning KafkaConsumerLagging"}, result.findings())
 	require.Len(t, result.Findings[0].Hits, groups)
 	for i, hit := range result.Findings[0].Hits {
@@ -156,14 +160,14 @@ func TestCheckDoubtsAGroupThatIsLongHeldUpByATransaction(t *testing.T) {
 	sim.Commit("ledger", "events", 0, 0)
 	sim.SetMembers("ledger", cluster.ClassicGroup, 1, "events")
 	sim.Begin("events", 0).ProduceAt(5, time.Now().Add(-2*time.Minute))
-	assert.Zero(t, runCheck(t, sim).code, "a transaction may last as long as a checkpoint")
+	assert.Zero(t, runCheck(t, sim).Code, "a transaction may last as long as a checkpoint")
 
 	sim.Commit("audit", "orders", 1, 0)
 	sim.Commit("audit", "orders", 0, 10)
 	sim.SetMembers("audit", cluster.ClassicGroup, 1, "orders")
 	sim.Begin("orders", 1).ProduceAt(5, hoursAgo(1))
 	result := runCheck(t, sim)
-	assert.Equal(t, 3, result.code)
+	assert.Equal(t, 3, result.Code)
 	assert.Empty(t, result.Findings)
 	require.Len(t, result.Unknown, 1)
 	assert.Contains(t, result.Unknown[0], `open transaction that may be hanging, such as that of "audit" on orders`)
@@ -172,11 +176,11 @@ func TestCheckDoubtsAGroupThatIsLongHeldUpByATransaction(t *testing.T) {
 func TestCheckCannotJudgeAnAssignedPartitionWithoutACommit(t *testing.T) {
 	sim := checkedCluster(t)
 	sim.SetMembers("billing", cluster.ClassicGroup, 1, "orders")
-	assert.Zero(t, runCheck(t, sim).code, "an empty partition holds no backlog")
+	assert.Zero(t, runCheck(t, sim).Code, "an empty partition holds no backlog")
 
 	sim.ProduceAt("orders", 1, 5, hoursAgo(1))
 	result := runCheck(t, sim)
-	assert.Equal(t, 3, result.code)
+	assert.Equal(t, 3, result.Code)
 	assert.Equal(t, report.Unknown, result.Verdict)
 	require.Len(t, result.Unknown, 1)
 	assert.Contains(t, result.Unknown[0], `no commit, such as that of "billing" on orders`)

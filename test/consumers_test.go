@@ -1,7 +1,6 @@
 package test
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
@@ -268,19 +267,7 @@ func (c consumerCase) requireOnly(t *testing.T, polls int, allowed ...string) {
 // check runs the command on the case's groups and topics, with 2 s between its readings.
 func (c consumerCase) check(t *testing.T, env ...string) checked {
 	t.Helper()
-	env = c.selection(append(env, harness.Haste(3))...)
-	result := harness.Run(t, harness.Command(env, "check", "--bootstrap-server", c.Bootstrap(), "--output=json"))
-
-	outcome := checked{Result: result}
-	require.NoError(t, json.Unmarshal([]byte(result.Stdout), &outcome), result.Stderr)
-	return outcome
-}
-
-// checked is what the check command said.
-type checked struct {
-	harness.Result
-	Findings []report.Finding
-	Unknown  []string
+	return checkCluster(t, c.Bootstrap(), c.selection(append(env, harness.Haste(3))...))
 }
 
 // aboutConsumers counts the hits of each consumer alert.

@@ -31,11 +31,11 @@ func shortBacklog(t *testing.T) *harness.Simulated {
 
 func requireUnverified(t *testing.T, result checked) {
 	t.Helper()
-	assert.Equal(t, 3, result.code)
+	assert.Equal(t, 3, result.Code)
 	assert.Equal(t, report.Unknown, result.Verdict)
 	assert.Empty(t, result.Findings)
 	require.Len(t, result.Unknown, 1)
-	assert.Contains(t, result.Unknown[0], `such as that of "ledger" on events: grant Read`)
+	assert.Contains(t, result.Unknown[0], `such as that of "ledger" on events: a look takes Read`)
 }
 
 func TestCheckFetchesOnlyWithTheReadACL(t *testing.T) {
@@ -46,7 +46,7 @@ func TestCheckFetchesOnlyWithTheReadACL(t *testing.T) {
 
 	sim.DenyRead(false)
 	result := runCheck(t, sim)
-	assert.Equal(t, 1, result.code)
+	assert.Equal(t, 1, result.Code)
 	assert.Equal(t, []string{"warning KafkaConsumerLagging"}, result.findings())
 	assert.Positive(t, sim.Requests(kmsg.Fetch))
 }

@@ -9,6 +9,15 @@ import (
 	"example.com/kafka-lookout/internal/maybe"
 )
 
+// Use is running, stopped or idle.
+type Use = history.Use
+
+// Time is a moment in Unix milliseconds.
+type Time = history.Time
+
+// Idle is the use of a group that was never seen to run.
+const Idle = history.Idle
+
 // Use returns the first of running, stopped and idle that holds for any of its topics.
 func (g *Group) Use() history.Use {
 	if g.Listing.Known && g.Listing.Value.HasMembers() {

@@ -6,7 +6,6 @@ import (
 
 	"example.com/kafka-lookout/alerts"
 	"example.com/kafka-lookout/collector"
-	"example.com/kafka-lookout/internal/history"
 	"example.com/kafka-lookout/internal/maybe"
 	"example.com/kafka-lookout/internal/model"
 	"example.com/kafka-lookout/internal/text"
@@ -31,7 +30,7 @@ func doubtsAbout(m *model.Model, evaluation maybe.Of[alerts.Evaluation]) []strin
 func backlogDoubts(selected *collector.Selection, hasHistory bool) []string {
 	searching := doubtKind{text: "the search for the age of %s has not finished, such as %s"}
 	unverified := doubtKind{text: "%s may hold only transaction markers and aborted records, such as %s: " +
-		"grant Read on the topic, and leave LOOKOUT_FETCH_BATCH_HEADERS on"}
+		"a look takes Read on the topic, and LOOKOUT_FETCH_BATCH_HEADERS left on"}
 	uncommitted := doubtKind{text: "%s may be waiting on assigned partitions that have no commit, such as %s"}
 	blocked := doubtKind{text: "%s cannot be read past an open transaction that may be hanging, such as %s"}
 
@@ -41,7 +40,7 @@ func backlogDoubts(selected *collector.Selection, hasHistory bool) []string {
 		}
 		for position := range selected.Positions(group) {
 			switch {
-			case position.Use == history.Idle && (hasHistory || position.IdleBacklog().Known):
+			case position.Use == model.Idle && (hasHistory || position.IdleBacklog().Known):
 			case position.Searching():
 				searching.add(group, position)
 			case position.MayBeOnlyMarkers():

@@ -43,7 +43,7 @@ func useTransactions(w *modeltest.Watch) {
 const (
 	searchingDoubt  = `the search for the age of 1 backlog has not finished, such as that of "billing" on orders`
 	unverifiedDoubt = `1 backlog may hold only transaction markers and aborted records, ` +
-		`such as that of "billing" on orders: grant Read on the topic, and leave LOOKOUT_FETCH_BATCH_HEADERS on`
+		`such as that of "billing" on orders: a look takes Read on the topic, and LOOKOUT_FETCH_BATCH_HEADERS left on`
 	uncommittedDoubt = `1 backlog may be waiting on assigned partitions that have no commit, ` +
 		`such as that of "billing" on orders`
 )

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"example.com/kafka-lookout/internal/history"
-
 	"example.com/kafka-lookout/collector"
 	"example.com/kafka-lookout/internal/maybe"
 	"example.com/kafka-lookout/internal/model"
@@ -26,7 +24,7 @@ type Group struct {
 	Stalled    int               `json:"stalled_partitions"`
 	Blocked    int               `json:"transaction_blocked_partitions"`
 
-	use history.Use
+	use model.Use
 	// These cover the topics where they are known, to rank the group by.
 	lagAtLeast     int64
 	secondsAtLeast float64
@@ -63,7 +61,7 @@ func newGroup(selected *collector.Selection, group *model.Group) Group {
 
 	allTimesKnown := group.Positions.Known
 	for position := range selected.Positions(group) {
-		if position.Use == history.Idle && entry.use != history.Idle {
+		if position.Use == model.Idle && entry.use != model.Idle {
 			continue
 		}
 		entry.Lag = maybe.Sum(entry.Lag, position.Unread)
