@@ -46,7 +46,7 @@ func (c consumerCase) requireStallOnSecondPartition(t *testing.T) {
 
 	alert := c.awaitAlert(t, "KafkaConsumerStalled")
 	assert.Contains(t, alert.Description, "offset 0 of partition 1, which "+heldBy(c.name))
-	assert.Greater(t, c.awaitValue(t, "lag_seconds")[c.series("lag_seconds")], 4.0)
+	harness.Until(t, "its lag grows", func() bool { return c.daemon.Scrape(t)[c.series("lag_seconds")] > 4 })
 	c.requireOnly(t, 3, "KafkaConsumerStalled")
 }
 
