@@ -81,10 +81,8 @@ func perGroup(read func(*model.Group) value) Series {
 
 func perPosition(read func(*model.Position) value) Series {
 	collect := func(v *View, out *sink) {
-		for _, group := range v.Selected.Groups {
-			for position := range v.Selected.Positions(group) {
-				out.add(read(position), group.Label, position.Topic.Label)
-			}
+		for _, p := range v.Selected.positions {
+			out.add(read(p.Position), p.groupLabel, p.Topic.Label)
 		}
 	}
 	return Series{Labels: []string{"consumergroup", "topic"}, collect: collect}
@@ -93,12 +91,10 @@ func perPosition(read func(*model.Position) value) Series {
 // perCommit passes the index of a commit within its position.
 func perCommit(read func(*model.Position, int) value) Series {
 	collect := func(v *View, out *sink) {
-		for _, group := range v.Selected.Groups {
-			for position := range v.Selected.Positions(group) {
-				for i := range position.Commits() {
-					if commit := &position.Commits()[i]; !commit.Uncommitted {
-						out.add(read(position, i), group.Label, position.Topic.Label, idLabel(commit.Partition))
-					}
+		for _, p := range v.Selected.positions {
+			for i := range p.Commits() {
+				if commit := &p.Commits()[i]; !commit.Uncommitted {
+					out.add(read(p.Position, i), p.groupLabel, p.Topic.Label, idLabel(commit.Partition))
 				}
 			}
 		}

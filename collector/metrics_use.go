@@ -93,11 +93,9 @@ func useMetrics() []Metric {
 // labelPerPosition is an info series, which is left out where the label would be empty.
 func labelPerPosition(label string, read func(*model.Position) string) Series {
 	collect := func(v *View, out *sink) {
-		for _, group := range v.Selected.Groups {
-			for position := range v.Selected.Positions(group) {
-				labelValue := read(position)
-				out.add(onlyIf(labelValue != ""), group.Label, position.Topic.Label, labelValue)
-			}
+		for _, p := range v.Selected.positions {
+			labelValue := read(p.Position)
+			out.add(onlyIf(labelValue != ""), p.groupLabel, p.Topic.Label, labelValue)
 		}
 	}
 	return Series{Labels: []string{"consumergroup", "topic", label}, collect: collect}
@@ -114,17 +112,15 @@ func overPositions(read func(*View, *model.Group) value) Series {
 }
 
 func collectOldestUnread(v *View, out *sink) {
-	for _, group := range v.Selected.Groups {
-		for position := range v.Selected.Positions(group) {
-			oldest := position.OldestUnread()
-			if !oldest.Known {
-				continue
-			}
-			partition := idLabel(oldest.Value.Partition)
-			clientID := text.Label(oldest.Value.ClientID)
-			host := text.Label(oldest.Value.Host)
-			out.add(number(oldest.Value.Offset), group.Label, position.Topic.Label, partition, clientID, host)
+	for _, p := range v.Selected.positions {
+		oldest := p.OldestUnread()
+		if !oldest.Known {
+			continue
 		}
+		partition := idLabel(oldest.Value.Partition)
+		clientID := text.Label(oldest.Value.ClientID)
+		host := text.Label(oldest.Value.Host)
+		out.add(number(oldest.Value.Offset), p.groupLabel, p.Topic.Label, partition, clientID, host)
 	}
 }
 

@@ -29,9 +29,16 @@ type Selection struct {
 	Losses maybe.Of[risk.Losses]
 
 	inventory *model.Inventory
+	// positions holds those of all Groups in one list, as two dozen metrics walk them.
+	positions []groupPosition
 	// rejected holds the topics that have no series for partitions or groups.
 	rejected   map[*model.Topic]bool
 	idleGroups func() []idleGroup
+}
+
+type groupPosition struct {
+	groupLabel string
+	*model.Position
 }
 
 func newSelection(inventory *model.Inventory, options Options) *Selection {
@@ -39,6 +46,7 @@ func newSelection(inventory *model.Inventory, options Options) *Selection {
 		Topics:    make([]*model.Topic, 0, len(inventory.Topics)),
 		Groups:    make([]*model.Group, 0, len(inventory.Groups)),
 		inventory: inventory,
+		positions: make([]groupPosition, 0, len(inventory.Groups)),
 		rejected:  map[*model.Topic]bool{},
 	}
 	s.idleGroups = sync.OnceValue(s.findIdleGroups)
@@ -58,8 +66,12 @@ func newSelection(inventory *model.Inventory, options Options) *Selection {
 	}
 	for i := range inventory.Groups {
 		group := &inventory.Groups[i]
-		if options.Groups.allows(group.Name) && !group.Probe() {
-			s.Groups = append(s.Groups, group)
+		if !options.Groups.allows(group.Name) || group.Probe() {
+			continue
+		}
+		s.Groups = append(s.Groups, group)
+		for position := range s.Positions(group) {
+			s.positions = append(s.positions, groupPosition{groupLabel: group.Label, Position: position})
 		}
 	}
 	return s

@@ -3,6 +3,7 @@ package model
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/history"
@@ -121,11 +122,28 @@ func (inv *Inventory) addGroups(snapshot Snapshot) {
 		}
 		inv.addFacts(group, offsetsTopic)
 	}
+	packLabels(inv.Groups)
+}
+
+// packLabels lays the labels side by side. Every metric reads them all, and the names lie scattered in memory.
+func packLabels(groups []Group) {
+	size := 0
+	for i := range groups {
+		groups[i].Label = text.Label(groups[i].Name)
+		size += len(groups[i].Label)
+	}
+
+	var packed strings.Builder
+	packed.Grow(size)
+	for i := range groups {
+		start := packed.Len()
+		packed.WriteString(groups[i].Label)
+		groups[i].Label = packed.String()[start:]
+	}
 }
 
 func (inv *Inventory) addFacts(group *Group, offsetsTopic *Topic) {
 	remembered := group.remembered
-	group.Label = text.Label(group.Name)
 	group.Rebalancing = group.at.now.Sub(remembered.RebalancedAt) < group.at.settings.Rebalancing
 	group.IdleSince = maybe.If(maybe.Is(group.MemberCount(), 0), remembered.ActiveAt)
 	group.NeverCommitted = neverCommitted(remembered)

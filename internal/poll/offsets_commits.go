@@ -49,7 +49,7 @@ func (s *offsetSource) askCoordinators(
 // newCoordinatorBatches also asks about the groups that we remember and nobody
 // lists. The answer says whether they are gone.
 func newCoordinatorBatches(listed []cluster.Group, known state) map[int32]coordinatorBatch {
-	batches := map[int32]coordinatorBatch{}
+	batches := emptyBatches(listed)
 	var unlisted []*history.Group
 
 	remembered := known.memory.Consumption.Groups
@@ -79,6 +79,21 @@ func newCoordinatorBatches(listed []cluster.Group, known state) map[int32]coordi
 			batch := batches[home.Leader]
 			batch.queries = append(batch.queries, kafka.CommitQuery{Group: group.Name, Expected: countCommits(group)})
 			batches[home.Leader] = batch
+		}
+	}
+	return batches
+}
+
+func emptyBatches(listed []cluster.Group) map[int32]coordinatorBatch {
+	counts := map[int32]int{}
+	for i := range listed {
+		counts[listed[i].Coordinator]++
+	}
+	batches := map[int32]coordinatorBatch{}
+	for broker, count := range counts {
+		batches[broker] = coordinatorBatch{
+			listed:  make([]*cluster.Group, 0, count),
+			queries: make([]kafka.CommitQuery, 0, count),
 		}
 	}
 	return batches
