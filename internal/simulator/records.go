@@ -23,6 +23,13 @@ func (c *Cluster) ProduceAt(name string, number int32, records int, timestamp ti
 	return true
 }
 
+// Skip moves a partition's end on without any record, as if compaction had removed them all.
+func (c *Cluster) Skip(name string, number int32, offsets int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.topics[name].partitions[number].end += offsets
+}
+
 // writable reports whether a partition accepts acks=all.
 func (c *Cluster) writable(t *topic, p *partition) bool {
 	if p.leader == noLeader || !c.brokers[p.leader].running() {

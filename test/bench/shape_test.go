@@ -52,8 +52,7 @@ func (s shape) build(b *testing.B) *harness.Simulated {
 		}
 		sim.SetMembers(groupName(group), "classic", max(1, s.members), names...)
 	}
-	ends := make([]int64, s.topics*s.partitionsOfTopic)
-	s.produce(sim, ends, recordsAlreadyRead)
+	ends := s.skipAhead(sim)
 	s.advance(sim, ends)
 
 	if s.busy {
@@ -73,10 +72,18 @@ func (s shape) topicsReadBy(group int) []int {
 	return numbers
 }
 
-// recordsAlreadyRead gives offsets that are long and varied, as in production, so the page compresses no better.
-// They form one batch of up to gigabytes, so no commit may stand in it: a Fetch would return it whole.
-func recordsAlreadyRead(topic, partition int) int {
-	return 1000003 + 7919*topic + 104729*partition
+// skipAhead gives offsets that are long and varied, as in production, so the page compresses no better.
+// It returns the partitions' ends, topic by topic.
+func (s shape) skipAhead(sim *harness.Simulated) []int64 {
+	var ends []int64
+	for topic := range s.topics {
+		for partition := range s.partitionsOfTopic {
+			end := int64(1000003 + 7919*topic + 104729*partition)
+			sim.Skip(topicName(topic), int32(partition), end)
+			ends = append(ends, end)
+		}
+	}
+	return ends
 }
 
 // recordsPerRound is more than any lag, and fits a producer's default batch.
@@ -92,12 +99,12 @@ func lagOf(group int) int {
 	return group % distinctLags
 }
 
-// produce writes a batch to every partition. It keeps their ends, topic by topic, as a frozen leader takes nothing.
-func (s shape) produce(sim *harness.Simulated, ends []int64, batchSize func(topic, partition int) int) {
+// produce writes a batch to every partition. It keeps their ends, as a frozen leader takes nothing.
+func (s shape) produce(sim *harness.Simulated, ends []int64) {
 	for topic := range s.topics {
 		name := topicName(topic)
 		for partition := range s.partitionsOfTopic {
-			records := batchSize(topic, partition)
+			records := recordsPerRound(topic, partition)
 			accepted := sim.Cluster.Produce(name, int32(partition), records)
 			if accepted {
 				ends[topic*s.partitionsOfTopic+partition] += int64(records)
@@ -108,7 +115,7 @@ func (s shape) produce(sim *harness.Simulated, ends []int64, batchSize func(topi
 
 // advance writes to every partition, and has each group commit a little short of the end.
 func (s shape) advance(sim *harness.Simulated, ends []int64) {
-	s.produce(sim, ends, recordsPerRound)
+	s.produce(sim, ends)
 
 	for group := range s.groups {
 		for _, topic := range s.topicsReadBy(group) {
