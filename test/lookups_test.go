@@ -35,7 +35,7 @@ func requireUnverified(t *testing.T, result checked) {
 	assert.Equal(t, report.Unknown, result.Verdict)
 	assert.Empty(t, result.Findings)
 	require.Len(t, result.Unknown, 1)
-	assert.Contains(t, result.Unknown[0], `such as that of "ledger" on events: a look takes Read`)
+	assert.Contains(t, result.Unknown[0], `such as that of "ledger" on events: to tell, we need Read`)
 }
 
 func TestCheckFetchesOnlyWithTheReadACL(t *testing.T) {

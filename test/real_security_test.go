@@ -156,7 +156,7 @@ func (s *secured) optionalReadACL(t *testing.T) {
 
 	// A backlog that is younger than the offsets interval is no cause for doubt.
 	login := s.login("PLAIN", "limited", secret, "LOOKOUT_OFFSETS_INTERVAL=1s")
-	s.awaitCheck(t, login, 3, "a look takes Read")
+	s.awaitCheck(t, login, 3, "to tell, we need Read")
 
 	s.createACL(allow(kadm.OpRead).Topics("payments"))
 	s.awaitCheck(t, login, 0, "HEALTHY")

@@ -14,6 +14,9 @@ import (
 // longTransactionLag is the lag at which KafkaConsumerLagging would fire, if no transaction were to blame.
 const longTransactionLag = 10 * time.Minute
 
+// nearDataLoss is the ratio at which KafkaConsumerNearDataLoss would fire, had the group been seen to run.
+const nearDataLoss = 0.75
+
 // doubtsAbout says why the absence of alerts would prove nothing.
 func doubtsAbout(m *model.Model, evaluation maybe.Of[alerts.Evaluation]) []string {
 	doubts := m.Doubts()
@@ -30,8 +33,9 @@ func doubtsAbout(m *model.Model, evaluation maybe.Of[alerts.Evaluation]) []strin
 func backlogDoubts(selected *collector.Selection, hasHistory bool) []string {
 	searching := doubtKind{text: "the search for the age of %s has not finished, such as %s"}
 	unverified := doubtKind{text: "%s may hold only transaction markers and aborted records, such as %s: " +
-		"a look takes Read on the topic, and LOOKOUT_FETCH_BATCH_HEADERS left on"}
+		"to tell, we need Read on the topic, and LOOKOUT_FETCH_BATCH_HEADERS on"}
 	uncommitted := doubtKind{text: "%s may be waiting on assigned partitions that have no commit, such as %s"}
+	expiring := doubtKind{text: "%s without a running consumer will soon be deleted, such as %s"}
 	blocked := doubtKind{text: "%s cannot be read past an open transaction that may be hanging, such as %s"}
 
 	for _, group := range selected.Groups {
@@ -41,6 +45,8 @@ func backlogDoubts(selected *collector.Selection, hasHistory bool) []string {
 		for position := range selected.Positions(group) {
 			switch {
 			case position.Use == model.Idle && (hasHistory || position.IdleBacklog().Known):
+			case position.Use == model.Idle && position.RetentionUsed().Or(0) > nearDataLoss:
+				expiring.add(group, position)
 			case position.Searching():
 				searching.add(group, position)
 			case position.MayBeOnlyMarkers():
@@ -54,7 +60,7 @@ func backlogDoubts(selected *collector.Selection, hasHistory bool) []string {
 	}
 
 	var doubts []string
-	for _, kind := range []doubtKind{searching, unverified, uncommitted, blocked} {
+	for _, kind := range []doubtKind{searching, unverified, uncommitted, expiring, blocked} {
 		if kind.count > 0 {
 			doubts = append(doubts, fmt.Sprintf(kind.text, text.Plural(kind.count, "backlog"), kind.example))
 		}

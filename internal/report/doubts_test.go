@@ -43,7 +43,7 @@ func useTransactions(w *modeltest.Watch) {
 const (
 	searchingDoubt  = `the search for the age of 1 backlog has not finished, such as that of "billing" on orders`
 	unverifiedDoubt = `1 backlog may hold only transaction markers and aborted records, ` +
-		`such as that of "billing" on orders: a look takes Read on the topic, and LOOKOUT_FETCH_BATCH_HEADERS left on`
+		`such as that of "billing" on orders: to tell, we need Read on the topic, and LOOKOUT_FETCH_BATCH_HEADERS on`
 	uncommittedDoubt = `1 backlog may be waiting on assigned partitions that have no commit, ` +
 		`such as that of "billing" on orders`
 )
@@ -78,6 +78,17 @@ var backlogCases = map[string]backlogCase{
 			clear(w.Cluster.Groups)
 			w.Cluster.Commit("console-consumer-7", "orders", 0, 0)
 			arriveBeforeFirstPoll(w, 0)
+		},
+	},
+	"young records that will soon be deleted, for an idle group": {
+		stage: func(w *modeltest.Watch) {
+			w.Cluster.Configs["orders"] = cluster.TopicConfig{MinISR: 1, Deletes: true, Retention: time.Minute}
+			w.Poll()
+			w.Cluster.Produce("orders", 0, 5, w.Now)
+			w.Pass(time.Minute)
+		},
+		ofCheck: []string{
+			`1 backlog without a running consumer will soon be deleted, such as that of "billing" on orders`,
 		},
 	},
 	"offsets that may be markers": {
