@@ -41,7 +41,7 @@ func (s *offsetsStep) followCommits(
 	position *Position, before []Commit, read cluster.TopicCommits, topic *topicDraft, facts groupFacts,
 ) (lost int64) {
 	remaining := before
-	reach := s.reachOf(position, topic)
+	reach := s.reachOf(position)
 	var committed int64
 	for _, offset := range read.Commits {
 		for len(remaining) > 0 && remaining[0].Partition < offset.Partition {
@@ -53,13 +53,17 @@ func (s *offsetsStep) followCommits(
 		}
 		earlier := remaining[0]
 		commit := s.followCommit(earlier, offset, topic)
-		outrun := s.followOutrun(&commit, earlier, reach, topic)
-		lost += outrun
+		deleted, wasReset := s.followReset(position, &commit, earlier, reach, topic)
+		lost += deleted
 		position.Commits = append(position.Commits, commit)
 
 		if commit.SeenToMove && commit.MovedAt == s.now {
 			position.MovedAt = s.now
-			committed += max(0, commit.Offset-earlier.Offset-outrun)
+		}
+		if wasReset {
+			position.Trend = Trend{} // Skipping is no gain.
+		} else {
+			committed += max(0, commit.Offset-earlier.Offset)
 		}
 		if commit.Offset < earlier.Offset && !earlier.Uncommitted {
 			position.RewoundAt = s.now

@@ -33,27 +33,35 @@ func (s *offsetsStep) followLogStart(commit *Commit, mayHaveMarkers, cannotHaveP
 	return lost
 }
 
-// reachOf returns the most offsets that a group can have read since the last poll: all that it read in the
-// rate window. It is known only for one that was working steadily at the very end of retention.
-func (s *offsetsStep) reachOf(position *Position, topic *topicDraft) maybe.Of[int64] {
-	margin := position.MaxRetentionMargin
-	couldExpire := topic.RetentionBytes > 0 || margin.Known && margin.Value <= 2*s.settings.Precision
+// reachOf returns the most offsets that a group can have read since the last poll: all that it read
+// in the rate window. It is known only for one that was behind, and working steadily.
+func (s *offsetsStep) reachOf(position *Position) maybe.Of[int64] {
 	isSlow := position.MinTimeLag > s.settings.Behind && position.Committed.Earlier > 0
 	reach := position.Committed.Offsets()
 	if position.MayHaveMarkers {
 		reach += longestRunWithoutRecords
 	}
-	return maybe.If(couldExpire && isSlow, reach)
+	return maybe.If(isSlow, reach)
 }
 
-// followOutrun returns the least that a slow consumer has lost to a log start beyond its reach.
-// It resets its offset at once, so its commit may never be seen below the start.
-func (s *offsetsStep) followOutrun(commit *Commit, earlier Commit, reach maybe.Of[int64], topic *topicDraft) int64 {
+// followReset reports whether a slow consumer at the end of retention has reset its offset, and returns what was
+// deleted before it did. Its commit then jumps beyond its reach, and may never be seen below the log start.
+func (s *offsetsStep) followReset(
+	position *Position, commit *Commit, earlier Commit, reach maybe.Of[int64], topic *topicDraft,
+) (lost int64, wasReset bool) {
 	log := logOf(topic.Logs, commit.Partition).asOf(s.now)
-	furthest := earlier.Next + reach.Value
-	if !reach.Known || !log.Known || log.Value.Start <= furthest {
-		return 0
+	from := earlier.Next - earlier.Overtaken
+	jumped := reach.Known && commit.Offset > from+reach.Value
+	if !jumped || !log.Known || log.Value.Start <= from {
+		return 0, false
 	}
-	jumped := max(0, min(commit.Next, log.Value.Start)-furthest)
-	return jumped + s.followLogStart(commit, false, true, topic)
+
+	margin := position.MaxRetentionMargin
+	wasExpiring := margin.Known && margin.Value <= 2*s.settings.Precision
+	wasOvertaken := earlier.Overtaken > 0 && topic.Retention > 0
+	if !wasExpiring && !wasOvertaken && topic.RetentionBytes <= 0 {
+		return 0, false
+	}
+	commit.Overtaken = 0
+	return min(commit.Next, log.Value.Start) - from, true
 }

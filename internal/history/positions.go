@@ -21,6 +21,9 @@ type Position struct {
 	// MovedAt is when a commit was last seen to change, and MovedAloneAt when one did without a member.
 	MovedAt      Time
 	MovedAloneAt Time
+	// MembersAt is when a member last read the topic, and ReturnedAt when one came back after it had stopped.
+	MembersAt  Time
+	ReturnedAt Time
 	// RewoundAt is when one last went backwards.
 	RewoundAt Time
 	Committed Flow

@@ -18,6 +18,8 @@ type Settings struct {
 	Marker time.Duration
 	// Moving is how long after a commit the consumer is taken to be running.
 	Moving time.Duration
+	// Restart is how long a member that keeps crashing may stay away.
+	Restart time.Duration
 	// CatchingUp is how long one gain counts, for a consumer that commits seldom.
 	CatchingUp time.Duration
 	// CommitPeriod is a time in which every working consumer commits. Rates are taken over at most this.
@@ -39,8 +41,10 @@ func NewSettings(interval time.Duration) Settings {
 		Stall:  45 * time.Second,
 		Behind: 45 * time.Second,
 		// The default of transaction.timeout.ms.
-		Marker:       time.Minute,
-		Moving:       10 * time.Minute,
+		Marker: time.Minute,
+		Moving: 10 * time.Minute,
+		// Kubernetes waits up to 5 minutes before it starts a container again.
+		Restart:      6 * time.Minute,
 		CatchingUp:   2 * time.Minute,
 		CommitPeriod: 5 * time.Minute,
 		// A member that keeps missing max.poll.interval.ms, 5 minutes by default, leaves again within this.
@@ -52,7 +56,8 @@ func NewSettings(interval time.Duration) Settings {
 // Hastened divides the thresholds, for the demo and for tests.
 func (s Settings) Hastened(factor int) Settings {
 	thresholds := []*time.Duration{
-		&s.Stall, &s.Behind, &s.Marker, &s.Moving, &s.CatchingUp, &s.CommitPeriod, &s.Rebalancing, &s.Stuck,
+		&s.Stall, &s.Behind, &s.Marker, &s.Moving, &s.Restart,
+		&s.CatchingUp, &s.CommitPeriod, &s.Rebalancing, &s.Stuck,
 	}
 	for _, threshold := range thresholds {
 		*threshold /= time.Duration(factor)

@@ -144,6 +144,10 @@ func (s *offsetsStep) followUse(position *Position, facts groupFacts) {
 	switch {
 	case position.Readers != NoMember:
 		position.MovedAloneAt = Never
+		position.MembersAt = s.now
+		if position.Use == Stopped {
+			position.ReturnedAt = s.now
+		}
 	case movesAlone, cannotShowIt:
 		position.MovedAloneAt = s.now
 	}

@@ -229,15 +229,16 @@ func (b *backlog) findOvertaken() offsetRange {
 	return offsetRange{}
 }
 
-// looksOutrun returns the offsets that were deleted since the last poll, if the consumer could have read them
-// only by more than doubling its pace. At the end of retention, polls cannot tell that from a reset.
+// looksOutrun returns the offsets deleted after the last commit, if the consumer has more than
+// doubled its pace. At the end of retention, polls cannot tell that from a reset.
 func (b *backlog) looksOutrun() int {
-	deleted := b.log.start - max(b.from.Value, b.logStart)
-	wasExpiring := b.oldest.Known && b.timeLeft().low <= 2*b.interval
-	if !b.from.Known || !wasExpiring || deleted <= 2*b.lastStep {
+	deleted := b.log.start - b.from.Value
+	wasExpiring := b.from.Value < b.logStart || b.oldest.Known && b.timeLeft().low <= 2*b.interval
+	step := b.cursor.commit.Value - b.from.Value
+	if !b.from.Known || !wasExpiring || step <= 2*b.lastStep {
 		return 0
 	}
-	return deleted
+	return max(0, deleted)
 }
 
 // provenLoss returns the least number of offsets that this poll must have counted as lost. A poll reads commits and

@@ -14,6 +14,9 @@ type position struct {
 	backlogs []*backlog
 
 	wasAssigned bool
+	// These are the last polls that saw a member, and that saw one come back.
+	assignedAt float64
+	returnedAt maybe.Of[float64]
 	// movedAloneAt is the last poll that saw a commit move without a member.
 	movedAloneAt maybe.Of[float64]
 	seenRunning  bool
@@ -71,6 +74,10 @@ func (p *position) followState() {
 	}
 	if p.assigned() {
 		p.movedAloneAt = maybe.Of[float64]{}
+		p.assignedAt = now
+	}
+	if p.assigned() && !p.wasAssigned && p.seenRunning {
+		p.returnedAt = maybe.Known(now)
 	}
 	p.wasAssigned = p.assigned()
 
@@ -166,12 +173,18 @@ func (p *position) largest(value func(*backlog) span) span {
 func (p *position) stalls() span {
 	var count span
 	for _, b := range p.backlogs {
-		count = count.counting(b.stalled().and(p.running()))
+		count = count.counting(b.stalled().and(p.running().or(p.mayBeRestarting(b))))
 	}
 	return count
 }
 
 // stalled never holds for a group without commits, which has an alert of its own.
+// mayBeRestarting may hold for 6 minutes after members left that had come back, unless the commit has moved since.
+func (p *position) mayBeRestarting(b *backlog) verdict {
+	cameBack := p.returnedAt.Known && b.cursor.movedAt < p.returnedAt.Value
+	return verdict{may: cameBack && !passed(p.truth.now-p.assignedAt, 360).must}
+}
+
 func (p *position) stalled() verdict {
 	return p.stalls().above(0).and(exactly(hasCommitted(p.group)))
 }

@@ -130,8 +130,20 @@ func TestASlowConsumerThatResetsBetweenTwoPollsHasLostRecords(t *testing.T) {
 	w.Cluster.DeleteRecords("t", 0, commit+1000)
 	w.Cluster.Commit("g", "t", 0, commit+1001)
 	w.Poll()
-	assert.InDelta(t, 990, position(w).Skipped().Value, 10)
+	assert.Equal(t, maybe.Known[int64](1000), position(w).Skipped())
 	assert.NotEqual(t, history.Never, position(w).LostAt())
+}
+
+func TestASlowConsumerThatResetsToTheEndHasLostRecordsAndGainedNothing(t *testing.T) {
+	w, commit := slowlyToTheEdge(time.Hour)
+	w.Cluster.DeleteRecords("t", 0, commit+5)
+	w.Cluster.Commit("g", "t", 0, commit+1)
+	w.Poll()
+	w.Cluster.Commit("g", "t", 0, commit*10-10)
+	w.Poll()
+	assert.Equal(t, maybe.Known[int64](4), position(w).Skipped())
+	assert.InDelta(t, 1.0/15, position(w).CommittedPerSecond().Value, 0.01)
+	assert.False(t, position(w).CatchingUp())
 }
 
 func TestAConsumerThatDeletesWhatItHasReadLosesNothing(t *testing.T) {

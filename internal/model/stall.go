@@ -40,7 +40,7 @@ func (p *Position) judgeBacklogs() {
 		case !commit.StandsStill(at.now, at.settings), obstacle == CauseOfflinePartition:
 		case obstacle == CauseTransaction:
 			p.Blocked++
-		case canStall:
+		case canStall, p.crashesOn(commit):
 			stalled++
 			if worstStall < 0 || isOldest || commit.BacklogSince < p.Commits()[worstStall].BacklogSince {
 				worstStall = i
@@ -56,6 +56,15 @@ func (p *Position) judgeBacklogs() {
 	if p.group.Halted() {
 		p.Cause = CauseCoordinator
 	}
+}
+
+// crashesOn reports whether the members came back to a waiting record, and have lately left again without reading it.
+// Each absence would otherwise end the stall, and each return the stop, so that neither lasted long enough to alert.
+func (p *Position) crashesOn(commit *history.Commit) bool {
+	at := p.group.at
+	cameBackToIt := commit.BacklogSince < p.remembered.ReturnedAt
+	mayComeBack := at.now.Sub(p.remembered.MembersAt) < at.settings.Restart
+	return p.Use == history.Stopped && !p.group.NeverCommitted && cameBackToIt && mayComeBack
 }
 
 // blameStall makes a stall the cause only if the commit has not lately moved. One

@@ -51,6 +51,25 @@ func TestAGroupWhoseMembersLeftHasStoppedOnceRecordsWait(t *testing.T) {
 	assert.Equal(t, maybe.Known(0), position(w).Stalled)
 }
 
+func TestAMemberThatKeepsCrashingOnARecordStaysStalled(t *testing.T) {
+	w := running(15 * time.Second)
+	w.Cluster.Produce("t", 0, 10, w.Now)
+	leave(w, "g")
+	w.Pass(time.Minute)
+	assert.Equal(t, maybe.Known(0), position(w).Stalled, "one that dies once has stopped")
+
+	for range 3 {
+		w.Cluster.Join("g", "member", "t", 0, 1)
+		w.Poll()
+		leave(w, "g")
+		w.Pass(5 * time.Minute)
+		assert.Equal(t, maybe.Known(1), position(w).Stalled)
+	}
+	w.Pass(time.Minute)
+	assert.Equal(t, maybe.Known(0), position(w).Stalled)
+	assert.True(t, position(w).StoppedWithBacklog())
+}
+
 func TestCommitsWithoutMembersCountAsRunningFor10Minutes(t *testing.T) {
 	for _, interval := range intervals {
 		w := caughtUp(interval)
