@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -64,7 +65,7 @@ func BenchmarkRealKafka(b *testing.B) {
 func createTopics(b *testing.B, k *harness.Kafka) {
 	k.CreateTopic("__consumer_offsets", simulator.Spread(50, 3, 3, 0), map[string]string{"cleanup.policy": "compact"})
 
-	// Old records make every group lagging as well as stalled, however young the cluster is.
+	// Old records give every group an old backlog, however young the cluster is.
 	timestamp := time.Now().Add(-time.Hour)
 	const topicsAtOnce = 50
 	for first := 0; first < topics; first += topicsAtOnce {
@@ -141,7 +142,12 @@ func measureContender(b *testing.B, k *harness.Kafka, c contender) {
 	idle := idleCores(b, k)
 	process, url := c.start(b, k)
 	time.Sleep(cycle / 6) // A real scraper is not in step with the daemon's polls.
+	started := time.Now()
 	scrapeCycles(b, url, warmCycles, cycle)
+	if c.name == ourName {
+		awaitSearch(b, url)
+		b.ReportMetric(time.Since(started).Seconds(), "searched-by-s")
+	}
 
 	requestsAtStart := requestsServed(b, k)
 	start := time.Now()
@@ -176,6 +182,19 @@ func measureContender(b *testing.B, k *harness.Kafka, c contender) {
 	process.Kill()
 	k.Thaw(3)
 	awaitRecovery(b, k)
+}
+
+// awaitSearch scrapes at the usual pace until every backlog that is older than the daemon has its age.
+func awaitSearch(b *testing.B, url string) {
+	const mostCycles = 12
+	for range mostCycles {
+		page := scrapeCycles(b, url, 1, cycle)[0].page(b)
+		if !strings.Contains(page, "\nkafka_lookout_unknown_waits ") {
+			return
+		}
+		b.Logf("%.0f backlogs have no age yet", seriesValue(b, page, "kafka_lookout_unknown_waits"))
+	}
+	b.Fatal("the search did not end")
 }
 
 // awaitRecovery leaves a healthy cluster for the next contender.
