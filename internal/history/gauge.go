@@ -116,8 +116,9 @@ func (g *gauge) measureTimeLag() {
 		case isPrecise(first.after, oldest.by, tolerance):
 			oldest.after = min(oldest.after, first.after)
 			// An aborted transaction can be longer than assumed, and must not pass for a stall.
-			standsStill := !backlog.commit.SeenToMove || backlog.commit.MovedAt != g.now
-			if standsStill && position.Use != Idle && (isBehind || backlog.commit.MovedAt != g.now) {
+			stoodStill := backlog.commit.MovedAt != g.now
+			foundBehind := isBehind && !backlog.commit.SeenToMove
+			if position.Use != Idle && (stoodStill || foundBehind) {
 				g.askForBatches(backlog)
 			}
 		case first.by > oldest.by.Add(-tolerance) && !g.sawArrivalOf(partition, backlog.First):
@@ -136,7 +137,7 @@ func (g *gauge) measureTimeLag() {
 // stand in, cut to fit what we saw because producers choose their own.
 func (g *gauge) arrivalOf(partition int32, offset int64) bounds {
 	seen := g.topic.Timelines[partition].arrivalOf(offset)
-	if len(g.topic.Stamps[partition]) == 0 || g.sawArrivalOf(partition, offset) {
+	if len(g.topic.Stamps[partition]) == 0 || g.isPreciseArrival(seen) {
 		return seen
 	}
 	return g.topic.Stamps[partition].boundsOf(offset).within(seen.after, seen.by)
@@ -144,7 +145,10 @@ func (g *gauge) arrivalOf(partition int32, offset int64) bounds {
 
 // sawArrivalOf reports whether what we saw is precise enough, so that no look-up can add to it.
 func (g *gauge) sawArrivalOf(partition int32, offset int64) bool {
-	seen := g.topic.Timelines[partition].arrivalOf(offset)
+	return g.isPreciseArrival(g.topic.Timelines[partition].arrivalOf(offset))
+}
+
+func (g *gauge) isPreciseArrival(seen bounds) bool {
 	return isPrecise(seen.after, seen.by, g.ageTolerance(seen.by))
 }
 

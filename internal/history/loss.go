@@ -8,8 +8,8 @@ import (
 // followLogStart moves Next up to the log start, and returns how many unread offsets are surely lost.
 //
 // Commits are read before logs, so a consumer may have passed the new start in
-// between. That is settled by the next poll, unless it cannot have.
-func (s *offsetsStep) followLogStart(commit *Commit, mayHaveMarkers, cannotHavePassed bool, topic *topicDraft) int64 {
+// between. That is settled by the next poll, unless the consumer had stalled.
+func (s *offsetsStep) followLogStart(commit *Commit, mayHaveMarkers, wasStalled bool, topic *topicDraft) int64 {
 	earlier := logOf(topic.earlierLogs, commit.Partition)
 	lost := min(commit.Overtaken, max(0, earlier.Range.Start-commit.Offset))
 	commit.Overtaken = 0
@@ -25,7 +25,7 @@ func (s *offsetsStep) followLogStart(commit *Commit, mayHaveMarkers, cannotHaveP
 
 	switch {
 	case !hadRecord:
-	case cannotHavePassed:
+	case wasStalled:
 		lost += overtaken
 	default:
 		commit.Overtaken = overtaken
