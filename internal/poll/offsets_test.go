@@ -160,8 +160,7 @@ func TestBatchesAreFetchedOnlyWhereWeMayAndTheUserLetsUs(t *testing.T) {
 	}
 	for name, c := range cases {
 		k := newFakeKafka(oneGroup())
-		transactions := clustertest.Topic(cluster.TransactionsTopic, clustertest.InSync(1))
-		k.cluster.Topics[cluster.TransactionsTopic] = &transactions
+		k.cluster.UseTransactions()
 		k.readable = map[string]bool{"t": c.mayRead}
 		s := newOffsetSource(k)
 		s.search = c.search

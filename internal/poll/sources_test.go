@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/kafka-lookout/internal/cluster"
-	"example.com/kafka-lookout/internal/clustertest"
 	"example.com/kafka-lookout/internal/maybe"
 )
 
@@ -130,9 +129,7 @@ func TestStableOffsetsAreAskedForOnlyWhereThereAreTransactions(t *testing.T) {
 	require.NoError(t, readInto(t, &known, s))
 	assert.Empty(t, k.requests)
 
-	k.cluster.Topics[cluster.TransactionsTopic] = new(
-		clustertest.Topic(cluster.TransactionsTopic, clustertest.InSync(1)),
-	)
+	k.cluster.UseTransactions()
 	known = stateOf(k.cluster)
 	require.NoError(t, readInto(t, &known, s))
 	assert.Same(t, noTransactions, known.Transactions)
