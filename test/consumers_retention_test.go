@@ -84,8 +84,9 @@ func (c consumerCase) oldRecordAheadOfFresh(t *testing.T) {
 	member := c.join(t)
 	member.Commit(0, 0)
 
-	// The first readings find it at the old record.
-	c = c.withNewDaemon(t, calmRules(t))
+	// The first readings find it at the old record, so the alert is pending until it moves. On a busy
+	// machine that can take seconds, so these rules wait 8 s. The watch below is longer than that.
+	c = c.withNewDaemon(t, pacedRules(t, 15))
 	c.daemon.Await(t, lagSum(c.name, c.name, 101))
 	var committed int64
 	harness.Every(t, time.Second, func() {
@@ -114,7 +115,7 @@ func (c consumerCase) requireNoDataLossFinding(t *testing.T) {
 	assert.NotContains(t, aboutConsumers(result.Findings), "KafkaConsumerNearDataLoss", result.Stdout)
 	assert.NotEqual(t, 2, result.Code, result.Stdout)
 
-	c.watch(t, 12, func(harness.Metrics) {
+	c.watch(t, 24, func(harness.Metrics) {
 		require.False(t, c.alerted(t, "KafkaConsumerNearDataLoss"))
 	})
 }
