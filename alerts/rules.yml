@@ -322,9 +322,11 @@ groups:
           description: >-
             {{ printf "%q" $labels.consumergroup }} has unread records in
             {{ $value }} topic{{ if ne $value 1.0 }}s{{ end }} that it no longer reads.
-            {{- with query (printf "kafka_consumergroup_topic_info{state='stopped',consumergroup=%q,job=%q,instance=%q,cluster=%q}"
-            $labels.consumergroup $labels.job $labels.instance $labels.cluster) | sortByLabel "topic" }} It has stopped on
-            {{- range $i, $topic := . }}{{ if lt $i 10 }}{{ if $i }},{{ end }} {{ $topic.Labels.topic }}{{ end }}{{ end }}
+            {{- $group := printf "consumergroup=%q,job=%q,instance=%q,cluster=%q" $labels.consumergroup $labels.job $labels.instance $labels.cluster }}
+            {{- with query (printf "kafka_consumergroup_topic_info{state='stopped',%s}" $group) | sortByLabel "topic" }} It has stopped on
+            {{- range $i, $topic := . }}{{ if lt $i 10 }}{{ if $i }},{{ end }} {{ $topic.Labels.topic }}
+            {{- range query (printf "kafka_consumergroup_oldest_unread_offset{topic=%q,%s}" $topic.Labels.topic $group) }}
+            at offset {{ printf "%.0f" .Value }} of partition {{ .Labels.partition }}{{ end }}{{ end }}{{ end }}
             {{- if gt (len .) 10 }} and more{{ end }}.{{ end }}
           runbook_url: http://localhost:9308/runbooks/KafkaConsumerStopped
 
@@ -341,7 +343,7 @@ groups:
             not been seen to read
             {{- with query (printf "sort(kafka_idle_group_backlog_seconds{job=%q,instance=%q,cluster=%q})" $labels.job $labels.instance $labels.cluster) }}
             {{- if gt $value 1.0 }}. Youngest backlog first{{ end }}:
-            {{- range $i, $group := . }}{{ if $i }},{{ end }} {{ printf "%q" $group.Labels.consumergroup }} ({{ $group.Value | humanizeDuration }}){{ end }}
+            {{- range $i, $group := . }}{{ if $i }},{{ end }} {{ printf "%q" $group.Labels.consumergroup }} on {{ $group.Labels.topic }} ({{ $group.Value | humanizeDuration }}){{ end }}
             {{- if gt $value 10.0 }} and more{{ end }}{{ end }}.
           runbook_url: http://localhost:9308/runbooks/KafkaIdleGroups
 
@@ -529,7 +531,7 @@ groups:
           runbook_url: http://localhost:9308/runbooks/KafkaLookoutBlind
 
       - alert: KafkaLookoutBlind
-        expr: sum without (consumergroup, topic) (kafka_consumergroup_unverified_partitions) > 0
+        expr: count without (consumergroup, topic) (kafka_consumergroup_unverified_partitions)
         for: 30m
         labels: {severity: warning, class: monitor, source: backlogs}
         annotations:
@@ -542,6 +544,20 @@ groups:
             {{- range $i, $position := . }}{{ if lt $i 10 }}{{ if $i }},{{ end }} {{ printf "%q" $position.Labels.consumergroup }} on {{ $position.Labels.topic }}{{ end }}{{ end }}
             {{- if gt (len .) 10 }} and more{{ end }}{{ end }}.
             Grant the monitor the Read ACL on the topics, so that it can look.
+          runbook_url: http://localhost:9308/runbooks/KafkaLookoutBlind
+
+      - alert: KafkaLookoutBlind
+        expr: count without (consumergroup, topic) (kafka_consumergroup_unknown_start_partitions)
+        for: 30m
+        labels: {severity: warning, class: monitor, source: first_commits}
+        annotations:
+          summary: The monitor cannot tell whether some groups hang before their first commit
+          description: >-
+            Members hold partitions that have records and no commit. They either began after those records, or hang on one
+            {{- with query (printf "kafka_consumergroup_unknown_start_partitions{job=%q,instance=%q,cluster=%q}" $labels.job $labels.instance $labels.cluster)
+            | sortByLabel "topic" | sortByLabel "consumergroup" }}:
+            {{- range $i, $position := . }}{{ if lt $i 10 }}{{ if $i }},{{ end }} {{ printf "%q" $position.Labels.consumergroup }} on {{ $position.Labels.topic }}{{ end }}{{ end }}
+            {{- if gt (len .) 10 }} and more{{ end }}{{ end }}.
           runbook_url: http://localhost:9308/runbooks/KafkaLookoutBlind
 
       - alert: KafkaLookoutBlind

@@ -586,7 +586,7 @@ tests:
           - exp_labels: {cluster: c, class: monitor, source: backlogs, severity: warning}
             exp_annotations:
               summary: The monitor cannot tell whether some groups are stuck
-              description: '3 short backlogs stand still, and may hold records or only transaction markers: "a\"b\\c\nd" on u, "g" on t. Grant the monitor the Read ACL on the topics, so that it can look.'
+              description: '2 short backlogs stand still, and may hold records or only transaction markers: "a\"b\\c\nd" on u, "g" on t. Grant the monitor the Read ACL on the topics, so that it can look.'
               runbook_url: http://localhost:9308/runbooks/KafkaLookoutBlind
 
   - name: KafkaLookoutBlind fires for one unverified backlog
@@ -609,6 +609,29 @@ tests:
       - {series: 'kafka_consumergroup_unverified_partitions{consumergroup="g",topic="t",cluster="c"}', values: 1x40 stale}
     alert_rule_test:
       - {alertname: KafkaLookoutBlind, eval_time: 20m}
+      - {alertname: KafkaLookoutBlind, eval_time: 31m}
+
+  - name: KafkaLookoutBlind fires once for all groups that may hang before a first commit
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_unknown_start_partitions{consumergroup="g",topic="t",cluster="c"}', values: 2x120}
+      - {series: 'kafka_consumergroup_unknown_start_partitions{consumergroup="a",topic="u",cluster="c"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaLookoutBlind, eval_time: 29m45s}
+      - alertname: KafkaLookoutBlind
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {cluster: c, class: monitor, source: first_commits, severity: warning}
+            exp_annotations:
+              summary: The monitor cannot tell whether some groups hang before their first commit
+              description: 'Members hold partitions that have records and no commit. They either began after those records, or hang on one: "a" on u, "g" on t.'
+              runbook_url: http://localhost:9308/runbooks/KafkaLookoutBlind
+
+  - name: KafkaLookoutBlind is quiet for a new group that soon commits
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_unknown_start_partitions{consumergroup="g",topic="t",cluster="c"}', values: 1x40 stale}
+    alert_rule_test:
       - {alertname: KafkaLookoutBlind, eval_time: 31m}
 
   - name: KafkaProbeDeliveryFailing fires after 30 s
@@ -1076,6 +1099,8 @@ tests:
       - {series: 'kafka_consumergroup_topic_info{consumergroup="a\"b\\c\nd",topic="r",cluster="c",state="running"}', values: 1x120}
       - {series: 'kafka_consumergroup_topic_info{consumergroup="a\"b\\c\nd",topic="i",cluster="c",state="idle"}', values: 1x120}
       - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="stopped"}', values: 1x120}
+      - {series: 'kafka_consumergroup_oldest_unread_offset{consumergroup="a\"b\\c\nd",topic="a",partition="3",cluster="c"}', values: 12345678x120}
+      - {series: 'kafka_consumergroup_oldest_unread_offset{consumergroup="a\"b\\c\nd",topic="r",partition="0",cluster="c"}', values: 7x120}
     alert_rule_test:
       - {alertname: KafkaConsumerStopped, eval_time: 4m45s}
       - alertname: KafkaConsumerStopped
@@ -1084,7 +1109,7 @@ tests:
           - exp_labels: {consumergroup: "a\"b\\c\nd", cluster: c, severity: warning, class: consumer}
             exp_annotations:
               summary: A group has stopped with a backlog
-              description: '"a\"b\\c\nd" has unread records in 2 topics that it no longer reads. It has stopped on a, b.'
+              description: '"a\"b\\c\nd" has unread records in 2 topics that it no longer reads. It has stopped on a at offset 12345678 of partition 3, b.'
               runbook_url: http://localhost:9308/runbooks/KafkaConsumerStopped
 
   - name: KafkaConsumerStopped fires and names at most ten topics
@@ -1145,9 +1170,9 @@ tests:
     interval: 30s
     input_series:
       - {series: 'kafka_idle_groups{cluster="c"}', values: 3x120}
-      - {series: 'kafka_idle_group_backlog_seconds{consumergroup="a",cluster="c"}', values: 90000x120}
-      - {series: 'kafka_idle_group_backlog_seconds{consumergroup="a\"b\\c\nd",cluster="c"}', values: 900x120}
-      - {series: 'kafka_idle_group_backlog_seconds{consumergroup="z",cluster="c"}', values: 7200x120}
+      - {series: 'kafka_idle_group_backlog_seconds{consumergroup="a",topic="t",cluster="c"}', values: 90000x120}
+      - {series: 'kafka_idle_group_backlog_seconds{consumergroup="a\"b\\c\nd",topic="t",cluster="c"}', values: 900x120}
+      - {series: 'kafka_idle_group_backlog_seconds{consumergroup="z",topic="t",cluster="c"}', values: 7200x120}
     alert_rule_test:
       - {alertname: KafkaIdleGroups, eval_time: 4m45s}
       - alertname: KafkaIdleGroups
@@ -1156,14 +1181,14 @@ tests:
           - exp_labels: {cluster: c, severity: warning, class: consumer}
             exp_annotations:
               summary: Idle groups have a backlog
-              description: '3 groups have a backlog in topics that they have not been seen to read. Youngest backlog first: "a\"b\\c\nd" (15m 0s), "z" (2h 0m 0s), "a" (1d 1h 0m 0s).'
+              description: '3 groups have a backlog in topics that they have not been seen to read. Youngest backlog first: "a\"b\\c\nd" on t (15m 0s), "z" on t (2h 0m 0s), "a" on t (1d 1h 0m 0s).'
               runbook_url: http://localhost:9308/runbooks/KafkaIdleGroups
 
   - name: KafkaIdleGroups fires for one group
     interval: 30s
     input_series:
       - {series: 'kafka_idle_groups{cluster="c"}', values: 1x120}
-      - {series: 'kafka_idle_group_backlog_seconds{consumergroup="a",cluster="c"}', values: 900x120}
+      - {series: 'kafka_idle_group_backlog_seconds{consumergroup="a",topic="t",cluster="c"}', values: 900x120}
     alert_rule_test:
       - alertname: KafkaIdleGroups
         eval_time: 5m
@@ -1171,14 +1196,14 @@ tests:
           - exp_labels: {cluster: c, severity: warning, class: consumer}
             exp_annotations:
               summary: Idle groups have a backlog
-              description: '1 group has a backlog in a topic that it has not been seen to read: "a" (15m 0s).'
+              description: '1 group has a backlog in a topic that it has not been seen to read: "a" on t (15m 0s).'
               runbook_url: http://localhost:9308/runbooks/KafkaIdleGroups
 
   - name: KafkaIdleGroups fires for more groups than it names
     interval: 30s
     input_series:
       - {series: 'kafka_idle_groups{cluster="c"}', values: 30x120}
-      - {series: 'kafka_idle_group_backlog_seconds{consumergroup="a",cluster="c"}', values: 900x120}
+      - {series: 'kafka_idle_group_backlog_seconds{consumergroup="a",topic="t",cluster="c"}', values: 900x120}
     alert_rule_test:
       - alertname: KafkaIdleGroups
         eval_time: 5m
@@ -1186,7 +1211,7 @@ tests:
           - exp_labels: {cluster: c, severity: warning, class: consumer}
             exp_annotations:
               summary: Idle groups have a backlog
-              description: '30 groups have a backlog in topics that they have not been seen to read. Youngest backlog first: "a" (15m 0s) and more.'
+              description: '30 groups have a backlog in topics that they have not been seen to read. Youngest backlog first: "a" on t (15m 0s) and more.'
               runbook_url: http://localhost:9308/runbooks/KafkaIdleGroups
 
   - name: KafkaIdleGroups fires though it can name none

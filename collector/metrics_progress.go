@@ -20,8 +20,9 @@ func progressMetrics() []Metric {
 			}),
 		},
 		{
-			Name:   "kafka_consumergroup_stalled_partitions",
-			Help:   "Partitions where a record has waited for 45 seconds at the unmoved commit of a running group.",
+			Name: "kafka_consumergroup_stalled_partitions",
+			Help: "Partitions where a record has waited at the unmoved commit of a running group for 45 seconds, " +
+				"or for up to 5 minutes if the group commits seldom.",
 			Traits: History,
 			Series: perPosition(func(p *model.Position) value { return maybeNumber(p.Stalled) }),
 		},
@@ -48,7 +49,7 @@ func progressMetrics() []Metric {
 		},
 		{
 			Name: "kafka_consumergroup_retention_used_ratio",
-			Help: "Lag in seconds over itself plus the retention margin, " +
+			Help: "An unread record's wait over its wait plus its time left, in the worst partition, " +
 				"or the backlog's size over retention.bytes if that is more. Left out at 0.",
 			Series: perPosition(func(p *model.Position) value {
 				used := p.RetentionUsed().Or(0)

@@ -27,7 +27,7 @@ func useMetrics() []Metric {
 		},
 		{
 			Name: "kafka_consumergroup_oldest_unread_offset",
-			Help: "For a running group that is stalled or over 45 seconds behind: " +
+			Help: "For a group that is stalled, stopped, or running over 45 seconds behind: " +
 				"the record that holds it up, and the member that has its partition.",
 			Series: Series{
 				Labels:  []string{"consumergroup", "topic", "partition", "client_id", "host"},
@@ -38,6 +38,13 @@ func useMetrics() []Metric {
 			Name:   "kafka_consumergroup_uncommitted_partitions",
 			Help:   "Assigned partitions without a commit. Left out at 0.",
 			Series: perPosition(func(p *model.Position) value { return unlessZero(p.AssignedWithoutCommit()) }),
+		},
+		{
+			Name: "kafka_consumergroup_unknown_start_partitions",
+			Help: "Those of them that already held records when they were first seen assigned, " +
+				"so that a member may have skipped these or hang on one. Left out at 0.",
+			Traits: History,
+			Series: perPosition(func(p *model.Position) value { return unlessZero(p.UnknownStarts()) }),
 		},
 		{
 			Name:   "kafka_consumergroup_out_of_range_partitions",
@@ -85,7 +92,7 @@ func useMetrics() []Metric {
 		{
 			Name:   "kafka_idle_group_backlog_seconds",
 			Help:   "How long an idle group's oldest unread record has waited. Only for the 10 youngest backlogs.",
-			Series: Series{Labels: []string{"consumergroup"}, collect: collectYoungestIdle},
+			Series: Series{Labels: []string{"consumergroup", "topic"}, collect: collectYoungestIdle},
 		},
 	}
 }
@@ -137,6 +144,7 @@ func offsetsRetentionStart(v *View, group *model.Group) value {
 // idleGroup is a group with its youngest idle backlog.
 type idleGroup struct {
 	label   string
+	topic   string
 	backlog time.Duration
 }
 
@@ -144,14 +152,17 @@ type idleGroup struct {
 func (s *Selection) findIdleGroups() []idleGroup {
 	var idle []idleGroup
 	for _, group := range s.Groups {
-		var youngest maybe.Of[time.Duration]
+		var youngest maybe.Of[idleGroup]
 		for position := range s.Positions(group) {
-			if backlog := position.IdleBacklog(); backlog.Known {
-				youngest = maybe.Known(min(backlog.Value, youngest.Or(backlog.Value)))
+			backlog := position.IdleBacklog()
+			if backlog.Known && (!youngest.Known || backlog.Value < youngest.Value.backlog) {
+				youngest = maybe.Known(
+					idleGroup{label: group.Label, topic: position.Topic.Label, backlog: backlog.Value},
+				)
 			}
 		}
 		if youngest.Known {
-			idle = append(idle, idleGroup{label: group.Label, backlog: youngest.Value})
+			idle = append(idle, youngest.Value)
 		}
 	}
 	slices.SortFunc(idle, func(a, b idleGroup) int {
@@ -163,6 +174,6 @@ func (s *Selection) findIdleGroups() []idleGroup {
 func collectYoungestIdle(v *View, out *sink) {
 	idle := v.Selected.idleGroups()
 	for _, group := range idle[:min(len(idle), idleGroupsNamed)] {
-		out.add(maybe.Known(group.backlog.Seconds()), group.label)
+		out.add(maybe.Known(group.backlog.Seconds()), group.label, group.topic)
 	}
 }

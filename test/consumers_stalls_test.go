@@ -31,6 +31,31 @@ func (c consumerCase) poisonFirstRecord(t *testing.T) {
 	c.requireStallOnSecondPartition(t)
 }
 
+func (c consumerCase) poisonBeforeAssignment(t *testing.T) {
+	c.CreateTopic(c.name, [][]int32{{1}, {1}}, nil)
+	c.Produce(c.name, 1, 3)
+	c.daemon.Await(t, fmt.Sprintf(`kafka_topic_partition_current_offset{topic=%q,partition="1"} 3`, c.name))
+	c.join(t).Commit(0, 0)
+	c.daemon.Await(t, c.series("unknown_start_partitions")+" 1", lagSum(c.name, c.name, 0))
+	c.hold(t, "no "+c.series("lag_seconds"), "no "+c.series("stalled_partitions"))
+
+	c.Produce(c.name, 1, 1)
+	assert.Contains(t, c.awaitAlert(t, "KafkaConsumerStalled").Description, "offset 0 of partition 1")
+}
+
+func (c consumerCase) resetOfAStoppedGroup(t *testing.T) {
+	c.create(t, nil)
+	member := c.join(t)
+	c.ProduceAt(c.name, 0, 10, time.Now().Add(-sixDays))
+	c.daemon.Await(t, c.series("stalled_partitions")+" 1")
+	member.Leave()
+	c.daemon.Await(t, c.inState("stopped"))
+
+	c.Commit(c.name, c.name, 0, 1)
+	c.daemon.Await(t, lagSum(c.name, c.name, 9))
+	c.hold(t, c.inState("stopped"))
+}
+
 func (c consumerCase) poisonInAddedPartition(t *testing.T) {
 	c.create(t, nil)
 	c.join(t)
@@ -102,7 +127,7 @@ func (c consumerCase) oneOfTwoDies(t *testing.T) {
 	c.daemon.Await(t, c.inState("stopped"))
 	c.Produce(c.name, 0, 10)
 	stopped := c.awaitAlert(t, "KafkaConsumerStopped")
-	assert.Contains(t, stopped.Description, "It has stopped on "+c.name+".")
+	assert.Contains(t, stopped.Description, "It has stopped on "+c.name+" at offset 0 of partition 0.")
 	c.requireOnly(t, 10, "KafkaConsumerStopped")
 
 	c.DeleteRecords(c.name, 0, 4)

@@ -55,6 +55,8 @@ func playConsumerCases(t *testing.T, stage harness.Stage, more map[string]func(c
 
 		"sparse":          consumerCase.sparse,
 		"poison":          consumerCase.poisonFirstRecord,
+		"poison-before":   consumerCase.poisonBeforeAssignment,
+		"reset":           consumerCase.resetOfAStoppedGroup,
 		"added-partition": consumerCase.poisonInAddedPartition,
 		"never-committed": consumerCase.neverCommitted,
 		"past-the-end":    consumerCase.commitPastTheEnd,

@@ -57,7 +57,7 @@ func TestRealLivedInCluster(t *testing.T) {
 	l.runBatchJob(t)
 	l.deploy(t)
 	l.awaitNotified(t, "KafkaIdleGroups", "20 groups have a backlog")
-	l.awaitNotified(t, "KafkaConsumerStopped nightly-report", "It has stopped on orders.")
+	l.awaitNotified(t, "KafkaConsumerStopped nightly-report", "It has stopped on orders at offset")
 	// A false KafkaConsumerLagging would take 30 s.
 	l.daemon.Watch(t, "offsets", 20, func(harness.Metrics) { l.notified(t) })
 	before := len(l.alertmanager.Notifications("tickets"))
@@ -66,7 +66,7 @@ func TestRealLivedInCluster(t *testing.T) {
 	l.expected = append(l.expected, "KafkaConsumerStopped clicks", "KafkaConsumerLagging indexer")
 	l.streams.Kill()
 	l.indexer.slow.Store(true)
-	l.awaitNotified(t, "KafkaConsumerStopped clicks", "It has stopped on clicks.")
+	l.awaitNotified(t, "KafkaConsumerStopped clicks", "It has stopped on clicks at offset")
 
 	l.expected = append(l.expected, "KafkaConsumerStalled shipping")
 	l.shipping.hung.Store(true)

@@ -99,7 +99,7 @@ func (c *checkCommand) judgeLoss(ctx context.Context, conn *connection) (report.
 }
 
 // watchHealth reads again if the result depends on whether a group is moving,
-// and gives a group more time before it calls anything critical.
+// and gives a group that commits seldom the time to show it.
 func (c *checkCommand) watchHealth(ctx context.Context, conn *connection, rules *alerts.Rules) report.Judgement {
 	health := c.judgeHealth(ctx, conn, rules)
 	readAgain := health.ConcernsConsumers()
@@ -108,7 +108,7 @@ func (c *checkCommand) watchHealth(ctx context.Context, conn *connection, rules 
 			break
 		}
 		health = c.judgeHealth(ctx, conn, rules)
-		readAgain = health.PagesForConsumers()
+		readAgain = health.WorthWaiting()
 	}
 	return health
 }

@@ -89,6 +89,17 @@ func (g *Group) HasAssignment() bool {
 	return g.State == StateStable && slices.ContainsFunc(g.Members.Value, isAssigned)
 }
 
+// Partitions yields those that the member holds.
+func (m Member) Partitions(yield func(TopicPartition) bool) {
+	for _, assigned := range m.Assignment {
+		for _, partition := range assigned.Partitions {
+			if !yield(TopicPartition{Topic: assigned.Topic, Partition: partition}) {
+				return
+			}
+		}
+	}
+}
+
 // IsAssigned reports whether the member holds a partition.
 func (m Member) IsAssigned(topic string, partition int32) bool {
 	byTopic := func(a Assignment, topic string) int { return strings.Compare(a.Topic, topic) }

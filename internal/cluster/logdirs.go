@@ -13,6 +13,14 @@ type LogDirs struct {
 // StoreIn implements Reading.
 func (l *LogDirs) StoreIn(readings *Readings) { readings.LogDirs = l }
 
+// Topic returns a topic's size, or nil if it is unknown. The receiver may be nil.
+func (l *LogDirs) Topic(name string) *TopicSize {
+	if l == nil {
+		return nil
+	}
+	return l.Topics[name]
+}
+
 // LogDir is one directory of one broker.
 type LogDir struct {
 	Broker   int32
@@ -29,4 +37,12 @@ type TopicSize struct {
 	AllReplicas int64
 	// Partitions holds the size of each one's largest replica.
 	Partitions []int64
+}
+
+// PartitionBytes returns the size of a partition's largest replica. The receiver may be nil.
+func (s *TopicSize) PartitionBytes(partition int32) maybe.Of[int64] {
+	if s == nil || int(partition) >= len(s.Partitions) {
+		return maybe.Of[int64]{}
+	}
+	return maybe.Known(s.Partitions[partition])
 }

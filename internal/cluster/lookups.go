@@ -10,6 +10,8 @@ type Questions struct {
 type Lookups struct {
 	Times   []TimeAnswer
 	Batches []BatchAnswer
+	// Unfinished is set if there was no time to ask all.
+	Unfinished bool
 }
 
 // StoreIn implements Reading. Only the memory has a use for these.

@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"example.com/kafka-lookout/internal/cluster"
 )
@@ -20,20 +21,29 @@ type Commit struct {
 	BacklogSince Time
 	// HeldUpAt is when the group was last unable to read or commit here.
 	HeldUpAt Time
+	// QueuedAt is when its member was last busy with the backlog of another partition.
+	QueuedAt Time
 
 	Partition int32
 	// Content is what is at Next.
 	Content cluster.Content
 	// SeenToMove is false for an offset that was there when we first looked.
 	SeenToMove bool
-	// Uncommitted marks an assigned partition without a commit. Where its member
-	// began is unknown, so Offset is the end of the log when we first saw it assigned.
+	// Draining is set while it is moving through records that have long been waiting.
+	Draining bool
+	// Uncommitted marks an assigned partition without a commit. Offset is then the latest at
+	// which its member should have begun: the end of the log when we first saw it assigned.
 	Uncommitted bool
 }
 
-// StandsStill reports whether a record has waited at the commit for long enough to call it a stall.
-func (c Commit) StandsStill(now Time, settings Settings) bool {
-	return c.BacklogSince != Never && now.Sub(c.BacklogSince) >= settings.Stall
+// StandsStill reports whether a record has waited at the commit for so long.
+func (c Commit) StandsStill(now Time, limit time.Duration) bool {
+	return c.BacklogSince != Never && now.Sub(c.BacklogSince) >= limit
+}
+
+// HasUnknownStart reports whether the member may have begun at an earlier record, and be stuck there.
+func (c Commit) HasUnknownStart(log cluster.Log) bool {
+	return c.Uncommitted && log.Start < c.Offset
 }
 
 // followCommits fills in the position's commits, and returns how many unread offsets were deleted.
@@ -59,13 +69,14 @@ func (s *offsetsStep) followCommits(
 
 		if commit.SeenToMove && commit.MovedAt == s.now {
 			position.MovedAt = s.now
+			position.Pause = s.followPause(position.Pause, earlier)
 		}
 		if wasReset {
 			position.Trend = Trend{} // Skipping is no gain.
 		} else {
 			committed += max(0, commit.Offset-earlier.Offset)
 		}
-		if commit.Offset < earlier.Offset && !earlier.Uncommitted {
+		if isRewind(earlier, commit, topic) {
 			position.RewoundAt = s.now
 		}
 	}
@@ -79,15 +90,27 @@ func (s *offsetsStep) followCommits(
 		if commit.Content == cluster.OpenTransaction {
 			commit.Content = cluster.Unverified // It may have been aborted since.
 		}
-		wasStalled := commit.StandsStill(s.before.ReadAt, s.settings)
+		wasStalled := commit.StandsStill(s.before.ReadAt, position.StallLimit(s.settings))
 		lost += s.followLogStart(commit, position.MayHaveMarkers, wasStalled, topic)
 
 		// A group that cannot read or commit has not stalled. One that had stalled before stays so.
 		if !wasStalled && (facts.heldUp || topic.isOffline(commit.Partition)) {
 			commit.HeldUpAt = s.now
 		}
+		if s.waitsItsTurn(commit, position.Topic.Name, facts.busy) {
+			commit.QueuedAt = s.now
+		}
 	}
 	return lost
+}
+
+// isRewind is false for a commit past the end that was put back to the end, as nothing is read again.
+func isRewind(earlier, commit Commit, topic *topicDraft) bool {
+	if earlier.Uncommitted || commit.Offset >= earlier.Offset {
+		return false
+	}
+	log := logOf(topic.earlierLogs, commit.Partition)
+	return !log.Seen || commit.Offset < log.Range.End
 }
 
 // firstCommit has lost nothing, even below the log start: that happened before we looked.
@@ -134,7 +157,12 @@ func (s *offsetsStep) addUncommitted(position *Position, before []Commit, topic 
 		case found && before[i].Uncommitted:
 			position.Commits = append(position.Commits, before[i])
 		case log.Known:
-			commit := s.firstCommit(cluster.Commit{Partition: partition, Offset: log.Value.End}, topic)
+			begin := log.Value.End
+			if partition >= position.FirstPartitions {
+				// It was added while the group read the topic, so all of its records are due.
+				begin = log.Value.Start
+			}
+			commit := s.firstCommit(cluster.Commit{Partition: partition, Offset: begin}, topic)
 			commit.Uncommitted = true
 			position.Commits = append(position.Commits, commit)
 		}

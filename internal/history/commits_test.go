@@ -60,7 +60,7 @@ func TestWithoutReadALongBacklogHoldsARecord(t *testing.T) {
 	position := s.idle(41)
 	assert.False(t, position.TimeLag.Known, "the first offset may be a record too")
 	assert.Equal(t, 10*time.Minute, position.MinTimeLag)
-	assert.True(t, position.Commits[0].StandsStill(history.TimeOf(s.Now), s.Settings))
+	assert.True(t, position.Commits[0].StandsStill(history.TimeOf(s.Now), s.Settings.Stall))
 
 	s.commit = 1
 	assert.InDelta(t, 630, s.idle(1).TimeLag.Value.Seconds(), 15)
@@ -155,7 +155,7 @@ func TestAStallOutlastsTheDeletionOfItsFirstRecords(t *testing.T) {
 	s.start = 5
 	s.produce(200, s.Now)
 	position := s.idle(1)
-	assert.True(t, position.Commits[0].StandsStill(history.TimeOf(s.Now), s.Settings))
+	assert.True(t, position.Commits[0].StandsStill(history.TimeOf(s.Now), s.Settings.Stall))
 }
 
 func TestAGroupBeyondAnOpenTransactionKeepsNoOtherFromALook(t *testing.T) {

@@ -17,6 +17,8 @@ type Consumption struct {
 	Groups []Group
 	// UnlistedPartitions holds the offsets partitions whose groups no broker has listed yet.
 	UnlistedPartitions []int32
+	// SearchUnfinished is set if the look-ups that followed the reading ran out of time.
+	SearchUnfinished bool
 }
 
 // Topic is what is remembered of a topic's logs. The slices are by partition number.
@@ -40,6 +42,7 @@ type offsetsStep struct {
 	reading  *cluster.Offsets
 	topology *cluster.Topology
 	configs  *cluster.Configs
+	logDirs  *cluster.LogDirs
 	// blockedCoordinators holds the offsets partitions that take no commits.
 	blockedCoordinators map[*cluster.Partition]bool
 	// mayHaveMarkers is false in a cluster that has visibly never had a transaction.
@@ -64,6 +67,7 @@ func (c Consumption) advance(reading *cluster.Offsets, earlier cluster.Readings,
 		reading:             reading,
 		topology:            topology,
 		configs:             earlier.Configs,
+		logDirs:             earlier.LogDirs,
 		blockedCoordinators: findBlockedCoordinators(earlier),
 		mayHaveMarkers:      MayHaveTransactions(earlier),
 		startsPeriod:        window != c.Window,

@@ -25,7 +25,7 @@ type openBacklog struct {
 	commit *Commit
 }
 
-// measure fills in a position's Measurement and trend, and its commits' BacklogSince.
+// measure fills in a position's Measurement and trend, and its commits' BacklogSince and Draining.
 func (g *gauge) measure(position *Position, topic Topic) {
 	g.position = position
 	g.topic = topic
@@ -34,18 +34,19 @@ func (g *gauge) measure(position *Position, topic Topic) {
 	position.Measurement = Measurement{}
 
 	seesAllLogs := g.findBacklogs()
+	seesAllBacklogs := seesAllLogs && position.OutOfRange == 0 && position.UnknownStarts == 0
 	if len(g.backlogs) == 0 {
-		position.TimeLag = maybe.If(seesAllLogs && position.OutOfRange == 0, time.Duration(0))
+		position.TimeLag = maybe.If(seesAllBacklogs, time.Duration(0))
 		position.Trend = g.followTrend(position, 0)
 		return
 	}
 
 	g.measureTimeLag()
-	if !seesAllLogs || position.OutOfRange > 0 {
+	if !seesAllBacklogs {
 		position.TimeLag = maybe.Of[time.Duration]{}
 	}
 	if !position.Unresolved {
-		g.measureRetentionMargin()
+		g.measureRetention()
 	}
 	if position.Use == Idle && g.anyBacklogIsRemote() {
 		// A look-up in remote storage is too dear for a group that nobody runs.
@@ -62,6 +63,7 @@ func (g *gauge) findBacklogs() (seesAllLogs bool) {
 	seesAllLogs = true
 	for i := range position.Commits {
 		commit := &position.Commits[i]
+		commit.Draining = false
 		remembered := logOf(g.topic.Logs, commit.Partition)
 		log := remembered.asOf(g.now)
 		if !position.Lag(i, log).Known {
@@ -71,16 +73,23 @@ func (g *gauge) findBacklogs() (seesAllLogs bool) {
 		if remembered.EndRead && commit.Offset > log.Value.End && !commit.Uncommitted {
 			position.OutOfRange++
 		}
+		if commit.HasUnknownStart(log.Value) {
+			position.UnknownStarts++
+		}
 
 		backlog, exists := position.Backlog(i, log)
 		if exists {
 			g.backlogs = append(g.backlogs, openBacklog{Backlog: backlog, commit: commit})
 		}
+		if exists && g.isDraining(commit, backlog) {
+			commit.Draining = true
+			position.Draining = true
+		}
 
 		timeline := g.topic.Timelines[commit.Partition]
 		if exists && backlog.Sure.Known {
 			seenAt := timeline.arrivalOf(backlog.Sure.Value).by
-			commit.BacklogSince = max(commit.HeldUpAt, commit.MovedAt, seenAt)
+			commit.BacklogSince = max(commit.HeldUpAt, commit.QueuedAt, commit.MovedAt, seenAt)
 			continue
 		}
 		commit.BacklogSince = Never

@@ -59,9 +59,15 @@ func (s *offsetsStep) followReset(
 	margin := position.MaxRetentionMargin
 	wasExpiring := margin.Known && margin.Value <= 2*s.settings.Precision
 	wasOvertaken := earlier.Overtaken > 0 && topic.Retention > 0
-	if !wasExpiring && !wasOvertaken && topic.RetentionBytes <= 0 {
+	if !wasExpiring && !wasOvertaken && !s.isFull(topic, commit.Partition) {
 		return 0, false
 	}
 	commit.Overtaken = 0
 	return min(commit.Next, log.Value.Start) - from, true
+}
+
+// isFull reports whether a log has reached retention.bytes. Kafka deletes no more than keeps it at that size.
+func (s *offsetsStep) isFull(topic *topicDraft, partition int32) bool {
+	size := s.logDirs.Topic(topic.key.Name).PartitionBytes(partition)
+	return topic.RetentionBytes > 0 && size.Or(0) >= topic.RetentionBytes
 }

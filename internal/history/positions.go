@@ -18,15 +18,18 @@ type Position struct {
 	ShareLags   []maybe.Of[int64]
 	FirstSeenAt Time
 
-	// MovedAt is when a commit was last seen to change, and MovedAloneAt when one did without a member.
+	// MovedAt is when a commit was last seen to change, and MovedAloneAt when one went forward without a member.
 	MovedAt      Time
 	MovedAloneAt Time
+	// RanAloneAt is the last such move that is taken for a consumer's, rather than an operator's.
+	RanAloneAt Time
 	// MembersAt is when a member last read the topic, and ReturnedAt when one came back after it had stopped.
 	MembersAt  Time
 	ReturnedAt Time
 	// RewoundAt is when one last went backwards.
 	RewoundAt Time
 	Committed Flow
+	Pause     Pause
 
 	// Skipped counts the offsets that were deleted before the group read them.
 	Skipped int64
@@ -35,6 +38,9 @@ type Position struct {
 
 	Measurement
 	Trend Trend
+
+	// FirstPartitions is how many the topic had at FirstSeenAt.
+	FirstPartitions int32
 
 	Use     Use
 	Readers Readers
@@ -54,13 +60,19 @@ type Measurement struct {
 	// MaxRetentionMargin is that of the oldest sure record, which may be a later one.
 	RetentionMargin    maybe.Of[time.Duration]
 	MaxRetentionMargin maybe.Of[time.Duration]
+	// RetentionUsed is the largest share of the time from its arrival to its deletion that such a record has waited.
+	RetentionUsed maybe.Of[float64]
 	// OldestPartition is where the oldest sure record is.
 	OldestPartition maybe.Of[int32]
 
 	// OutOfRange counts the commits past the end of their log.
 	OutOfRange int32
+	// UnknownStarts counts the partitions without a commit that had records when we first saw them assigned.
+	UnknownStarts int32
 	// Suspect counts the unverified backlogs that grew too long after their commit for that to be a marker.
 	Suspect int32
+	// Draining is set if any commit is.
+	Draining bool
 	// Unresolved is set while the time lag needs look-ups by timestamp.
 	Unresolved bool
 	// Unverifiable is set if it needs a look at the batches.
@@ -92,7 +104,7 @@ func (s *offsetsStep) followPositions(before []Position, read []cluster.TopicCom
 		for len(before) > 0 && before[0].Topic.Name < commits.Topic {
 			before = before[1:]
 		}
-		position := Position{Topic: topic.key, FirstSeenAt: s.now}
+		position := Position{Topic: topic.key, FirstSeenAt: s.now, FirstPartitions: int32(len(topic.Logs))}
 		if len(before) > 0 && before[0].Topic == topic.key {
 			position = before[0]
 		}

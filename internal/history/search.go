@@ -55,7 +55,7 @@ func Search(memory Memory, settings Settings, budget int, ask Ask) *cluster.Look
 		questions := s.nextRound(min(budget, lookupsPerRound))
 		asked := len(questions.Times) + len(questions.Batches)
 		if asked == 0 {
-			break
+			return reading
 		}
 		budget -= asked
 
@@ -68,6 +68,7 @@ func Search(memory Memory, settings Settings, budget int, ask Ask) *cluster.Look
 			break
 		}
 	}
+	reading.Unfinished = len(s.pending) > 0
 	return reading
 }
 

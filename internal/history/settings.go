@@ -10,7 +10,7 @@ type Settings struct {
 	// Grace is how long a commit or a log is kept while it cannot be read.
 	Grace time.Duration
 
-	// Stall is how long a record must wait at a commit that does not move to count as a stall.
+	// Stall is how long a record must wait at a commit that does not move, at least, to count as a stall.
 	Stall time.Duration
 	// Behind is the time lag from which a group is no longer keeping up.
 	Behind time.Duration

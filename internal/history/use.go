@@ -45,7 +45,9 @@ type groupFacts struct {
 	readsAll bool
 	// heldUp is set while it is known to be unable to commit, or its commits cannot be read.
 	heldUp bool
-	share  bool
+	// busy is as of the last poll.
+	busy  busyTimes
+	share bool
 }
 
 func (s *offsetsStep) factsOf(group Group, before []Position, listing *cluster.Group) groupFacts {
@@ -53,6 +55,7 @@ func (s *offsetsStep) factsOf(group Group, before []Position, listing *cluster.G
 		assignment: assignmentOf(listing),
 		hasMembers: listing.HasMembers(),
 		heldUp:     !group.Current,
+		busy:       findBusyMembers(before, listing),
 		share:      listing.Type == cluster.ShareGroup,
 	}
 	if facts.hasMembers && !facts.assignment.Known {
@@ -128,7 +131,7 @@ func (s *offsetsStep) followUse(position *Position, facts groupFacts) {
 		position.Readers = AssignedMember
 	case assigned.Known:
 		position.Readers = NoMember
-	case facts.readsAll:
+	case facts.readsAll && !position.Unassigned:
 		position.Readers = PresumedMember
 	}
 
@@ -144,23 +147,45 @@ func (s *offsetsStep) followUse(position *Position, facts groupFacts) {
 	switch {
 	case position.Readers != NoMember:
 		position.MovedAloneAt = Never
+		position.RanAloneAt = Never
 		position.MembersAt = s.now
 		if position.Use == Stopped {
 			position.ReturnedAt = s.now
 		}
-	case movesAlone, cannotShowIt:
-		position.MovedAloneAt = s.now
+	case movesAlone:
+		s.followMoveAlone(position)
+	case cannotShowIt:
+		position.RanAloneAt = s.now
 	}
 
-	if moved || position.Readers == AssignedMember {
+	if moved && !movesAlone || position.Readers == AssignedMember {
 		position.HasRun = true
 	}
 	switch {
-	case position.Readers != NoMember, s.now.Sub(position.MovedAloneAt) < s.settings.Moving:
+	case position.Readers != NoMember, s.now.Sub(position.RanAloneAt) < s.settings.Moving:
 		position.Use = Running
 	case position.HasRun:
 		position.Use = Stopped
 	default:
 		position.Use = Idle
 	}
+}
+
+// followMoveAlone tells a consumer without membership from an operator who resets the offsets. Only the
+// consumer moves again and again. One move is enough if the group was keeping up, and never had members.
+func (s *offsetsStep) followMoveAlone(position *Position) {
+	wasRunning := position.Use == Running
+	if position.RewoundAt == s.now && !wasRunning {
+		return
+	}
+
+	movedLately := s.now.Sub(position.MovedAloneAt) < 2*s.settings.Moving
+	keptUp := position.MembersAt == Never && position.MinTimeLag < s.settings.Moving && position.OutOfRange == 0
+	if wasRunning || movedLately || keptUp {
+		position.RanAloneAt = s.now
+	}
+	if position.RanAloneAt == s.now || position.MovedAloneAt != Never {
+		position.HasRun = true
+	}
+	position.MovedAloneAt = s.now
 }

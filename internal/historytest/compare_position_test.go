@@ -22,6 +22,7 @@ func (c *comparison) comparePosition(p *position) {
 		assigned.high = 0
 	}
 	c.compareCount(groupPrefix+"uncommitted_partitions", about, assigned)
+	c.compareCount(groupPrefix+"unknown_start_partitions", about, p.unknownStarts())
 	c.compareCount(groupPrefix+"out_of_range_partitions", about, point(p.outOfRange()))
 
 	c.compareLag(p)
@@ -51,7 +52,7 @@ func (c *comparison) compareLag(p *position) {
 
 func (c *comparison) compareStalls(p *position) {
 	about := p.subject()
-	canTell := p.exists() && hasCommitted(p.group) && !p.mayBeUnverified()
+	canTell := p.exists() && hasCommitted(p.group) && !p.mayBeUnverified() && !p.hasUnknownStart()
 	exported := verdict{must: canTell || p.stalled().must, may: p.exists() && hasCommitted(p.group)}
 	c.compareValue(groupPrefix+"stalled_partitions", about, p.stalls(), exported)
 
@@ -79,14 +80,18 @@ func (c *comparison) compareOldestUnread(p *position) {
 	if p.lagIsUndefined() {
 		behind.must = false
 	}
-	c.compareVerdict("an offset is named", about, behind.or(p.stalled()), offset.Known)
+	c.compareVerdict("an offset is named", about, behind.or(p.stalled()).or(p.stoppedWithBacklog()), offset.Known)
 
 	number, err := strconv.Atoi(c.reported.label(name, about, "partition"))
 	if err != nil {
 		return
 	}
 	named := p.backlogs[number]
-	c.compareNumber(name, about, span{low: float64(named.from.Value), high: float64(named.oldest.Or(-1))}, offset)
+	expected := span{low: float64(named.from.Value), high: float64(named.oldest.Or(-1))}
+	if named.hasUnknownStart() {
+		expected = point(float64(named.log.start))
+	}
+	c.compareNumber(name, about, expected, offset)
 	if p.stalled().must && !named.stalled().may {
 		c.fail(about, "%s names partition %d, which is not the stalled one", name, number)
 	}

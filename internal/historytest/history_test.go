@@ -8,6 +8,8 @@
 // The daemon is allowed only this slack:
 //   - A time may be off by one offsets interval or 5%, and a lower bound by twice that.
 //   - A stall is due once polls have shown it for the threshold, and a loss once a second poll has confirmed it.
+//   - That threshold may be twice the consumer's longest pause, and starts again while it drains another partition.
+//   - A single move of a commit without members may be an operator's reset.
 //   - Timestamps may date a record that arrived before the daemon followed the backlog, or while it was idle.
 //   - Without Read, or beyond an open transaction, it may leave out what depends on the first hundred offsets.
 //   - With Read, it need not look at a short backlog in the poll in which the commit moved.

@@ -15,7 +15,14 @@ type backlog struct {
 	// seenMovingAt is the last poll that saw the commit change its value.
 	seenMovingAt maybe.Of[float64]
 	// from is the commit or, without one, the log's end when a poll first saw the partition assigned.
-	from maybe.Of[int]
+	// It is the log's start if the partition was added while the group was watched.
+	from  maybe.Of[int]
+	added bool
+	// stallLimit is the longest that the daemon may wait before it calls a stall.
+	stallLimit float64
+	// mayBeQueued is set if the last poll may have seen the member drain another partition, and busyAt is the one after.
+	mayBeQueued bool
+	busyAt      maybe.Of[float64]
 
 	// followedSince is from when the daemon must remember the arrival of the backlog's records.
 	followedSince float64
@@ -41,6 +48,9 @@ type offsetRange struct {
 
 func (b *backlog) poll(assigned bool) {
 	b.overtaken = b.findOvertaken()
+	if b.mayBeQueued {
+		b.busyAt = maybe.Known(b.now)
+	}
 	if !b.from.Known {
 		b.followedSince = b.now
 	}
@@ -64,6 +74,8 @@ func (b *backlog) poll(assigned bool) {
 		b.from = commit
 	case commit.Known:
 		b.from = commit
+	case assigned && !b.from.Known && b.added:
+		b.from = maybe.Known(b.log.start)
 	case assigned && !b.from.Known:
 		b.from = maybe.Known(b.log.end())
 	}
@@ -79,6 +91,11 @@ func (b *backlog) first() int {
 
 func (b *backlog) hasOffsets() bool {
 	return b.first() < b.log.end()
+}
+
+// hasUnknownStart holds where the consumer could have begun at a record that the daemon does not count.
+func (b *backlog) hasUnknownStart() bool {
+	return !b.commit.Known && b.from.Known && b.log.start < b.from.Value
 }
 
 func (b *backlog) outOfRange() bool {
@@ -182,7 +199,24 @@ func (b *backlog) shownWaiting(offset maybe.Of[int], since maybe.Of[float64]) bo
 		return false
 	}
 	seenAt := b.firstPollAfter(b.log.entries[offset.Value].arrival)
-	return passed(b.now-max(since.Value, seenAt), stallSeconds).must
+	return passed(b.now-max(since.Value, seenAt, b.busyAt.Or(0)), b.stallLimit).must
+}
+
+// mayBeDraining holds if the commit has lately moved to an offset that had waited for the threshold.
+func (b *backlog) mayBeDraining() bool {
+	if !b.hasOffsets() || !b.seenMovingWithin(b.stallLimit).may {
+		return false
+	}
+	return b.seenMovingAt.Value-b.log.entries[b.first()].arrival >= stallSeconds
+}
+
+// pause returns how long the last poll had seen a record wait, if the commit has moved since.
+func (b *backlog) pause() float64 {
+	if b.cursor.commit == b.commit || !b.oldest.Known {
+		return 0
+	}
+	waitingSince := max(b.log.entries[b.oldest.Value].arrival, b.seenMovingAt.Or(b.startedAt))
+	return max(0, b.now-b.interval-waitingSince)
 }
 
 func (b *backlog) hasReadableRecord() bool {
@@ -196,10 +230,27 @@ func (b *backlog) seenMovingWithin(seconds float64) verdict {
 	return passed(b.now-b.seenMovingAt.Value, seconds).not()
 }
 
+// latelyInterrupted holds if the commit has lately moved, and may hold if its member was busy elsewhere.
+func (b *backlog) latelyInterrupted() verdict {
+	wasBusy := b.busyAt.Known && !passed(b.now-b.busyAt.Value, movingSeconds).must
+	return b.seenMovingWithin(movingSeconds).or(verdict{may: wasBusy})
+}
+
 // timeLeft is how long until retention may delete the oldest unread record, which must exist.
 func (b *backlog) timeLeft() span {
 	age := b.now - b.log.largestTimestamp(b.oldest.Value)
 	return b.around(max(0, b.retention-age))
+}
+
+// riskOfLoss takes a backlog with a record.
+func (b *backlog) riskOfLoss() span {
+	lag := b.provenLag()
+	left := b.timeLeft()
+	risk := span{high: lag.high / (lag.high + left.low)}
+	if b.behind().must {
+		risk.low = lag.low / (lag.low + left.high)
+	}
+	return risk
 }
 
 // behind must hold for the risk of loss to be due. The daemon may work it out for any unread record.

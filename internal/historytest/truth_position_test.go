@@ -13,13 +13,19 @@ type position struct {
 	truth    *truth
 	backlogs []*backlog
 
+	existed     bool
 	wasAssigned bool
 	// These are the last polls that saw a member, and that saw one come back.
 	assignedAt float64
 	returnedAt maybe.Of[float64]
-	// movedAloneAt is the last poll that saw a commit move without a member.
-	movedAloneAt maybe.Of[float64]
-	seenRunning  bool
+	// movedAloneAt is the last poll that saw a commit move without a member. The other two are the last at which
+	// such a move had to count, and was allowed to count, as that of a consumer.
+	movedAloneAt   maybe.Of[float64]
+	mustRunAloneAt maybe.Of[float64]
+	mayRunAloneAt  maybe.Of[float64]
+	seenRunning    verdict
+	// longestPause is the longest that a record has waited at a commit that then moved.
+	longestPause float64
 
 	// skipped spans the offsets that were lost under this daemon. deletedBefore were lost before it.
 	skipped       span
@@ -35,12 +41,14 @@ func (p *position) poll() {
 	now := p.truth.now
 	for _, log := range p.topic.partitions[len(p.backlogs):] {
 		place := &p.cursors[log.number]
-		p.backlogs = append(p.backlogs, &backlog{truth: p.truth, log: log, cursor: place, retention: p.topic.retention})
+		b := &backlog{truth: p.truth, log: log, cursor: place, retention: p.topic.retention, added: p.existed}
+		p.backlogs = append(p.backlogs, b)
 		p.deletedBefore += place.deletedOffsets
 	}
 
+	p.followPace()
 	provenLoss := 0
-	wasWatched := p.seenRunning
+	wasWatched := p.seenRunning.must
 	for _, b := range p.backlogs {
 		provenLoss += b.provenLoss()
 		if offsets := b.looksOutrun(); offsets > 0 {
@@ -57,7 +65,7 @@ func (p *position) poll() {
 		b.readableSince = maybe.If(b.hasReadableRecord() && p.running().must, b.readableSince.Or(now))
 
 		// To bound its memory, the daemon keeps no arrivals for a group that nobody has run.
-		if p.idle().must && passed(now-p.truth.startedAt, movingSeconds).may {
+		if p.idle().may && passed(now-p.truth.startedAt, movingSeconds).may {
 			b.followedSince = now
 		}
 		if !p.exists() {
@@ -66,27 +74,47 @@ func (p *position) poll() {
 	}
 }
 
+// followPace takes the backlogs as the last poll saw them.
+func (p *position) followPace() {
+	for _, b := range p.backlogs {
+		p.longestPause = max(p.longestPause, b.pause())
+	}
+	for _, b := range p.backlogs {
+		b.stallLimit = max(stallSeconds, min(2*p.longestPause, longestStallSeconds))
+	}
+}
+
 func (p *position) followState() {
 	now := p.truth.now
-	moved := slices.ContainsFunc(p.backlogs, (*backlog).justMoved)
-	if moved && !p.wasAssigned {
-		p.movedAloneAt = maybe.Known(now)
+	if slices.ContainsFunc(p.backlogs, (*backlog).justMoved) && !p.wasAssigned && !p.assigned() {
+		p.followMoveAlone()
 	}
 	if p.assigned() {
 		p.movedAloneAt = maybe.Of[float64]{}
+		p.mustRunAloneAt = maybe.Of[float64]{}
+		p.mayRunAloneAt = maybe.Of[float64]{}
 		p.assignedAt = now
 	}
-	if p.assigned() && !p.wasAssigned && p.seenRunning {
+	if p.assigned() && !p.wasAssigned && p.seenRunning.may {
 		p.returnedAt = maybe.Known(now)
 	}
 	p.wasAssigned = p.assigned()
 
-	if p.running().must {
-		p.seenRunning = true
+	p.existed = p.exists()
+	p.seenRunning = p.seenRunning.or(p.running()).and(exactly(p.exists()))
+}
+
+// followMoveAlone leaves it to the daemon whether one move is a consumer's. A second one shows that it is.
+func (p *position) followMoveAlone() {
+	now := p.truth.now
+	if p.movedAloneAt.Known {
+		p.seenRunning = exactly(true)
 	}
-	if !p.exists() {
-		p.seenRunning = false
+	if p.movedAloneAt.Known && !passed(now-p.movedAloneAt.Value, 2*movingSeconds).may {
+		p.mustRunAloneAt = maybe.Known(now)
 	}
+	p.mayRunAloneAt = maybe.Known(now)
+	p.movedAloneAt = maybe.Known(now)
 }
 
 func (p *position) followLosses(provenLoss int, wasWatched bool) {
@@ -100,7 +128,7 @@ func (p *position) followLosses(provenLoss int, wasWatched bool) {
 	unsettledSince := max(p.truth.startedAt, now-2*p.truth.interval)
 	for _, b := range p.backlogs {
 		deleted += b.cursor.deletedOffsets
-		if p.seenRunning && b.cursor.lostRecordsAt.Or(0) > unsettledSince {
+		if p.seenRunning.may && b.cursor.lostRecordsAt.Or(0) > unsettledSince {
 			p.realLossAt = maybe.Known(now)
 		}
 	}
@@ -120,23 +148,44 @@ func (p *position) running() verdict {
 	if p.assigned() {
 		return exactly(true)
 	}
-	if !p.movedAloneAt.Known || p.discarded() {
+	if p.discarded() {
 		return verdict{}
 	}
-	return passed(p.truth.now-p.movedAloneAt.Value, movingSeconds).not()
+	return verdict{
+		must: p.mustRunAloneAt.Known && !passed(p.truth.now-p.mustRunAloneAt.Value, movingSeconds).may,
+		may:  p.mayRunAloneAt.Known && !passed(p.truth.now-p.mayRunAloneAt.Value, movingSeconds).must,
+	}
 }
 
 func (p *position) stopped() verdict {
-	return exactly(p.seenRunning && !p.discarded()).and(p.running().not())
+	return p.seenRunning.and(exactly(!p.discarded())).and(p.running().not())
 }
 
 func (p *position) idle() verdict {
-	return exactly(p.exists() && (!p.seenRunning || p.discarded()))
+	return exactly(p.exists()).and(p.seenRunning.not().or(exactly(p.discarded())))
 }
 
 // lagIsUndefined reports whether no daemon could give a lag in seconds.
 func (p *position) lagIsUndefined() bool {
-	return !p.exists() || !hasCommitted(p.group) || p.count((*backlog).outOfRange) > 0
+	return !p.exists() || !hasCommitted(p.group) || p.count((*backlog).outOfRange) > 0 || p.hasUnknownStart()
+}
+
+func (p *position) hasUnknownStart() bool {
+	return slices.ContainsFunc(p.backlogs, (*backlog).hasUnknownStart)
+}
+
+// unknownStarts must be reported for a running group that has commits, unless its trouble may have another alert.
+func (p *position) unknownStarts() span {
+	count := p.count((*backlog).hasUnknownStart)
+	hasOtherAlert := p.stalls().above(0).or(p.transactionIsCause())
+	due := p.running().and(hasOtherAlert.not())
+	if !p.running().may {
+		return point(0)
+	}
+	if due.must && hasCommitted(p.group) {
+		return point(count)
+	}
+	return span{high: count}
 }
 
 // mayBeUnverified reports whether there are unread offsets that the daemon cannot look at.
@@ -178,13 +227,13 @@ func (p *position) stalls() span {
 	return count
 }
 
-// stalled never holds for a group without commits, which has an alert of its own.
 // mayBeRestarting may hold for 6 minutes after members left that had come back, unless the commit has moved since.
 func (p *position) mayBeRestarting(b *backlog) verdict {
 	cameBack := p.returnedAt.Known && b.cursor.movedAt < p.returnedAt.Value
 	return verdict{may: cameBack && !passed(p.truth.now-p.assignedAt, 360).must}
 }
 
+// stalled never holds for a group without commits, which has an alert of its own.
 func (p *position) stalled() verdict {
 	return p.stalls().above(0).and(exactly(hasCommitted(p.group)))
 }
@@ -192,9 +241,9 @@ func (p *position) stalled() verdict {
 // stallIsCause holds if the stalled commit has not been seen to move lately. Of several, any may be the one.
 func (p *position) stallIsCause() verdict {
 	standing := p.anyBacklog(func(b *backlog) verdict {
-		return b.stalled().and(b.seenMovingWithin(movingSeconds).not())
+		return b.stalled().and(b.latelyInterrupted().not())
 	})
-	crawling := p.anyBacklog(func(b *backlog) verdict { return b.stalled().and(b.seenMovingWithin(movingSeconds)) })
+	crawling := p.anyBacklog(func(b *backlog) verdict { return b.stalled().and(b.latelyInterrupted()) })
 	standing.must = standing.must && !crawling.may
 	return standing.and(p.stalled())
 }
@@ -244,17 +293,22 @@ func (p *position) riskIsDue() bool {
 	return !p.lagIsUndefined() && !p.discarded() && p.truth.now > p.truth.startedAt
 }
 
+// riskOfLoss may be that of any partition, and is at least that of the one with the longest lag.
 func (p *position) riskOfLoss() span {
-	behind := p.anyBacklog((*backlog).behind)
-	if !behind.may {
-		return point(0)
+	longest := p.largest((*backlog).provenLag)
+	risk := span{low: math.Inf(1)}
+	for _, b := range p.backlogs {
+		if !b.behind().may {
+			continue
+		}
+		own := b.riskOfLoss()
+		risk.high = max(risk.high, own.high)
+		if b.provenLag().high >= longest.low {
+			risk.low = min(risk.low, own.low)
+		}
 	}
-
-	lag := p.largest((*backlog).provenLag)
-	left := p.retentionMargin()
-	risk := span{high: lag.high / (lag.high + left.low)}
-	if behind.must && p.riskIsDue() {
-		risk.low = lag.low / (lag.low + left.high)
+	if !p.anyBacklog((*backlog).behind).must || !p.riskIsDue() {
+		risk.low = 0
 	}
 	return risk
 }

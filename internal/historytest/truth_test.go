@@ -1,6 +1,9 @@
 package historytest
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // The documented thresholds, in seconds. They are repeated here so that a change in the product's is noticed.
 const (
@@ -10,6 +13,9 @@ const (
 	lossSeconds    = 900
 	shortestWindow = 150
 	longestWindow  = 300
+
+	// longestStallSeconds is the threshold for a consumer that commits seldom.
+	longestStallSeconds = 300
 
 	nearLossRatio = 0.75
 	// Lag in seconds may be off by this share, or by one interval if that is more.
@@ -60,6 +66,26 @@ func (t *truth) poll() {
 		p.poll()
 	}
 	t.followAlerts()
+	t.followBusyMembers()
+}
+
+// followBusyMembers notes which partitions the next poll may take to be waiting for their turn.
+func (t *truth) followBusyMembers() {
+	var draining []*backlog
+	groupOf := map[*backlog]*group{}
+	for _, p := range t.positions {
+		for _, b := range p.backlogs {
+			groupOf[b] = p.group
+			if b.mayBeDraining() {
+				draining = append(draining, b)
+			}
+		}
+	}
+
+	for b, g := range groupOf {
+		isSibling := func(other *backlog) bool { return other != b && groupOf[other] == g }
+		b.mayBeQueued = slices.ContainsFunc(draining, isSibling)
+	}
 }
 
 // around allows for the precision of a time that comes from polls.

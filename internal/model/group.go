@@ -70,11 +70,9 @@ func (g *Group) Reads() iter.Seq[cluster.TopicPartition] {
 
 func (g *Group) assignedPartitions(yield func(cluster.TopicPartition) bool) {
 	for _, member := range g.Members().Value {
-		for _, assigned := range member.Assignment {
-			for _, partition := range assigned.Partitions {
-				if !yield(cluster.TopicPartition{Topic: assigned.Topic, Partition: partition}) {
-					return
-				}
+		for partition := range member.Partitions {
+			if !yield(partition) {
+				return
 			}
 		}
 	}

@@ -84,7 +84,7 @@ func TestAGainCountsOnlyUntilTheGroupStalls(t *testing.T) {
 		for end := int64(10); end <= 100; end += 10 {
 			w.Cluster.SetLog("t", 0, 0, end)
 			w.Cluster.Commit("g", "t", 0, end/10)
-			w.Pass(2 * time.Minute)
+			w.Pass(6 * time.Minute)
 		}
 		assert.False(t, position(w).CatchingUp())
 

@@ -74,7 +74,9 @@ func (p *Position) MinTimeLag() time.Duration {
 }
 
 // Searching reports whether the age of the backlog is still being searched for.
-func (p *Position) Searching() bool { return p.remembered.Unresolved }
+func (p *Position) Searching() bool {
+	return p.remembered.Unresolved || p.remembered.Unverifiable && p.group.at.consumption.SearchUnfinished
+}
 
 // Behind reports whether a running group is no longer keeping up.
 func (p *Position) Behind() bool {
@@ -90,14 +92,6 @@ func (p *Position) OutOfRange() int {
 		return 0
 	}
 	return int(p.remembered.OutOfRange)
-}
-
-// Unverified counts the partitions where a running group may have stalled, and we cannot look.
-func (p *Position) Unverified() int {
-	if p.Use != history.Running || p.Cause != "" || p.group.ThrowAway && p.group.NeverCommitted {
-		return 0
-	}
-	return int(p.remembered.Suspect)
 }
 
 // RewoundAt is when a commit last went backwards, or history.Never.
@@ -117,14 +111,18 @@ type OldestUnread struct {
 	Host     string
 }
 
-// OldestUnread is known for a running group that is stalled or behind.
+// OldestUnread is known for a group that is stalled, behind or stopped.
 func (p *Position) OldestUnread() maybe.Of[OldestUnread] {
-	inTrouble := p.Stalled.Or(0) > 0 || p.Behind()
+	inTrouble := p.Stalled.Or(0) > 0 || p.Behind() || p.StoppedWithBacklog()
 	if !p.HasBacklog || !inTrouble {
 		return maybe.Of[OldestUnread]{}
 	}
 	commit := p.Commits()[p.worst]
 	oldest := OldestUnread{Partition: commit.Partition, Offset: commit.Next}
+	if log := p.Topic.Logs.Of(commit.Partition).Value; commit.HasUnknownStart(log) {
+		// Whoever skipped to a later offset could lose records.
+		oldest.Offset = log.Start
+	}
 
 	members := p.group.Members().Value
 	holds := func(member cluster.Member) bool { return member.IsAssigned(p.Topic.Name, commit.Partition) }

@@ -27,15 +27,11 @@ func (p *Position) RetentionUsed() maybe.Of[float64] {
 	return maybe.If(byAge.Known || bySize.Known, max(byAge.Value, bySize.Value))
 }
 
-// retentionUsedByAge sets the time that the record has waited against the time that
-// it has left. So a prompt reader of old records is safe, and a stuck one is not.
 func (p *Position) retentionUsedByAge() maybe.Of[float64] {
-	waited := p.MinTimeLag()
-	left := p.remembered.MaxRetentionMargin
-	if !left.Known || waited <= 0 || p.Topic.Config.Value.Retention <= 0 {
+	if p.Topic.Config.Value.Retention <= 0 {
 		return maybe.Of[float64]{}
 	}
-	return maybe.Known(waited.Seconds() / (waited + left.Value).Seconds())
+	return p.remembered.RetentionUsed
 }
 
 func (p *Position) retentionUsedBySize() maybe.Of[float64] {
@@ -46,7 +42,7 @@ func (p *Position) retentionUsedBySize() maybe.Of[float64] {
 	}
 	for i, commit := range p.Commits() {
 		log := p.Topic.Logs.Of(commit.Partition)
-		size := p.Topic.partitionBytes(commit.Partition)
+		size := p.Topic.size.PartitionBytes(commit.Partition)
 		backlog, exists := p.remembered.Backlog(i, log)
 		if !exists || !backlog.Sure.Known || !size.Known {
 			continue

@@ -154,6 +154,29 @@ func TestAConsumerThatDeletesWhatItHasReadLosesNothing(t *testing.T) {
 	assert.Equal(t, maybe.Known[int64](0), position(w).Skipped())
 }
 
+func TestAJumpIsALossBySizeOnlyWhereTheLogIsFull(t *testing.T) {
+	lostAtSize := map[int64]int64{999: 0, 1000: 1000}
+	for size, lost := range lostAtSize {
+		w, commit := slowlyToTheEdge(7 * day)
+		w.Cluster.Configs["t"] = cluster.TopicConfig{MinISR: 1, Deletes: true, RetentionBytes: 1000}
+		w.Read(&cluster.LogDirs{Topics: map[string]*cluster.TopicSize{"t": {Partitions: []int64{size, 0}}}})
+		w.Cluster.DeleteRecords("t", 0, commit+1000)
+		w.Cluster.Commit("g", "t", 0, commit+1000)
+		w.Poll()
+		assert.Equal(t, maybe.Known(lost), position(w).Skipped(), "at %d bytes", size)
+	}
+}
+
+func TestEachPartitionsWaitIsSetAgainstItsOwnTimeLeft(t *testing.T) {
+	w := retaining(7 * day)
+	w.Cluster.Produce("t", 0, 10, w.Now)
+	w.Pass(time.Hour)
+	w.Cluster.Produce("t", 1, 10, w.Now.Add(10*time.Minute-7*day))
+	w.Pass(time.Minute)
+	assert.InDelta(t, 9, position(w).RetentionMargin().Value.Minutes(), 0.5)
+	assert.InDelta(t, 0.1, position(w).RetentionUsed().Value, 0.03)
+}
+
 func TestTheMarginIsUnknownWhileOlderOffsetsMayBeRecords(t *testing.T) {
 	w := retaining(time.Hour)
 	w.Cluster.UseTransactions()

@@ -10,9 +10,10 @@ import (
 func (p *Position) judgeBacklogs() {
 	at := p.group.at
 	canStall := p.Use == history.Running && !p.group.NeverCommitted
+	limit := p.remembered.StallLimit(at.settings)
 	stalled := 0
 	worstStall := -1
-	mayBeStalled := false
+	mayBeStalled := p.remembered.UnknownStarts > 0
 
 	for i := range p.Commits() {
 		commit := &p.Commits()[i]
@@ -21,7 +22,7 @@ func (p *Position) judgeBacklogs() {
 			continue
 		}
 		// A record may have been waiting before the one that we are sure of.
-		if !backlog.Verified() && at.now.Sub(commit.MovedAt) >= at.settings.Stall {
+		if !backlog.Verified() && at.now.Sub(commit.MovedAt) >= limit {
 			mayBeStalled = true
 		}
 		if !backlog.Sure.Known {
@@ -37,7 +38,7 @@ func (p *Position) judgeBacklogs() {
 		}
 
 		switch {
-		case !commit.StandsStill(at.now, at.settings), obstacle == CauseOfflinePartition:
+		case !commit.StandsStill(at.now, limit), obstacle == CauseOfflinePartition:
 		case obstacle == CauseTransaction:
 			p.Blocked++
 		case canStall, p.crashesOn(commit):
@@ -67,13 +68,17 @@ func (p *Position) crashesOn(commit *history.Commit) bool {
 	return p.Use == history.Stopped && !p.group.NeverCommitted && cameBackToIt && mayComeBack
 }
 
-// blameStall makes a stall the cause only if the commit has not lately moved. One
-// that moves every few minutes never stands for long enough to raise its own alert.
+// blameStall makes a stall the cause only if nothing has lately interrupted it. One that
+// ends every few minutes never lasts long enough to raise its own alert.
 func (p *Position) blameStall(i int) {
 	at := p.group.at
 	commit := p.Commits()[i]
 	p.worst = i
-	if !commit.SeenToMove || at.now.Sub(commit.MovedAt) >= at.settings.Moving {
+	interruptedAt := commit.QueuedAt
+	if commit.SeenToMove {
+		interruptedAt = max(interruptedAt, commit.MovedAt)
+	}
+	if at.now.Sub(interruptedAt) >= at.settings.Moving {
 		p.Cause = CauseStall
 	}
 }

@@ -56,13 +56,6 @@ func (t *Topic) LargestPartitionBytes() maybe.Of[int64] {
 	return maybe.Known(slices.Max(t.size.Partitions))
 }
 
-func (t *Topic) partitionBytes(partition int32) maybe.Of[int64] {
-	if t.size == nil || int(partition) >= len(t.size.Partitions) {
-		return maybe.Of[int64]{}
-	}
-	return maybe.Known(t.size.Partitions[partition])
-}
-
 func (inv *Inventory) addTopics(snapshot Snapshot) {
 	readings := snapshot.Readings
 	var consumption history.Consumption
@@ -79,9 +72,7 @@ func (inv *Inventory) addTopics(snapshot Snapshot) {
 			Label:  text.Label(read.Name),
 			Config: readings.Configs.Topic(read.Name),
 			Logs:   consumption.Logs(read),
-		}
-		if readings.LogDirs != nil {
-			topic.size = readings.LogDirs.Topics[read.Name]
+			size:   readings.LogDirs.Topic(read.Name),
 		}
 		topic.Traffic = newTraffic(topic, consumption)
 		topic.countReplication()

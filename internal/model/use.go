@@ -49,13 +49,8 @@ func (p *Position) NotCommitting() bool {
 	if !g.NeverCommitted || g.ThrowAway || g.Halted() {
 		return false
 	}
-	standsStill := func(commit history.Commit) bool { return commit.StandsStill(g.at.now, g.at.settings) }
+	standsStill := func(commit history.Commit) bool { return commit.StandsStill(g.at.now, g.at.settings.Stall) }
 	return p.Cause == "" && slices.ContainsFunc(p.Commits(), standsStill)
-}
-
-// MayBeOnlyMarkers reports whether the time lag is unknown for want of a look at the batches.
-func (p *Position) MayBeOnlyMarkers() bool {
-	return p.Unread.Known && !p.TimeLag().Known && !p.Searching() && p.remembered.Unverifiable
 }
 
 // AssignedWithoutCommit counts such partitions while the group runs.
@@ -64,14 +59,6 @@ func (p *Position) AssignedWithoutCommit() int {
 		return 0
 	}
 	return p.Uncommitted
-}
-
-// HasUncommittedRecords reports whether an assigned partition without a commit holds any record.
-func (p *Position) HasUncommittedRecords() bool {
-	return slices.ContainsFunc(p.Commits(), func(commit history.Commit) bool {
-		log := p.Topic.Logs.Of(commit.Partition).Value
-		return commit.Uncommitted && log.End > log.Start
-	})
 }
 
 // StoppedWithBacklog reports whether the group used to read the topic, and records now wait for it.

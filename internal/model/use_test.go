@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/clustertest"
 	"example.com/kafka-lookout/internal/history"
 	"example.com/kafka-lookout/internal/maybe"
 	"example.com/kafka-lookout/internal/model"
@@ -122,15 +123,43 @@ func TestAStallBeforeTheFirstCommitNamesItsPartitionAndMember(t *testing.T) {
 	w.Cluster.Produce("t", 1, 3, w.Now)
 	w.Pass(time.Hour)
 	assert.Equal(t, 1, position(w).Uncommitted)
-	assert.Equal(t, maybe.Known(0), position(w).Stalled, "the member may have begun at the end")
+	assert.False(t, position(w).Stalled.Known, "the member may have begun at the end, or hang at the start")
+	assert.False(t, position(w).TimeLag().Known)
+	assert.Equal(t, 1, position(w).UnknownStarts())
 
 	w.Cluster.Produce("t", 1, 1, w.Now)
 	w.Pass(30 * time.Minute)
 	assert.Equal(t, maybe.Known(1), position(w).Stalled)
 	assert.Equal(t, maybe.Known[int64](0), position(w).Lag, "as Kafka's tool has it")
-	assert.InDelta(t, 30, position(w).TimeLag().Value.Minutes(), 0.5)
-	oldest := model.OldestUnread{Partition: 1, Offset: 3, ClientID: "billing-7", Host: "10.0.0.7"}
+	assert.InDelta(t, 30, position(w).MinTimeLag().Minutes(), 0.5)
+	assert.Zero(t, position(w).UnknownStarts(), "the stall has its own alert")
+	oldest := model.OldestUnread{Partition: 1, Offset: 0, ClientID: "billing-7", Host: "10.0.0.7"}
 	assert.Equal(t, maybe.Known(oldest), position(w).OldestUnread())
+}
+
+func TestEveryRecordOfAnAddedPartitionIsDue(t *testing.T) {
+	w := running(15 * time.Second)
+	topic := w.Cluster.Topics["t"]
+	topic.Partitions = append(topic.Partitions, clustertest.InSync(2))
+	w.Cluster.Produce("t", 2, 1, w.Now)
+	w.Pass(5 * time.Minute)
+
+	w.Cluster.Join("g", "late", "t", 2)
+	w.Pass(time.Minute)
+	assert.Equal(t, maybe.Known(1), position(w).Stalled)
+	assert.InDelta(t, 6, position(w).TimeLag().Value.Minutes(), 0.3)
+}
+
+func TestARebalanceDoesNotMakeATopicRunThatTheMembersHaveLeft(t *testing.T) {
+	w := caughtUp(15 * time.Second)
+	w.Cluster.Join("g", "member", "not-in-the-metadata-yet", 0)
+	w.Poll()
+
+	offsets := w.Cluster.Offsets()
+	offsets.Groups.Listed[0].State = "PreparingRebalance"
+	w.Now = w.Now.Add(w.Interval)
+	w.Read(offsets)
+	assert.Equal(t, history.Idle, position(w).Use)
 }
 
 func TestAGroupThatNeverCommitsHasNoLagAndNoStall(t *testing.T) {

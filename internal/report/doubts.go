@@ -34,6 +34,7 @@ func backlogDoubts(selected *collector.Selection, hasHistory bool) []string {
 	searching := doubtKind{text: "the search for the age of %s has not finished, such as %s"}
 	unverified := doubtKind{text: "%s may hold only transaction markers and aborted records, such as %s: " +
 		"to tell, we need Read on the topic, and LOOKOUT_FETCH_BATCH_HEADERS on"}
+	beyond := doubtKind{text: "%s cannot be looked at until an earlier transaction ends, such as %s"}
 	uncommitted := doubtKind{text: "%s may be waiting on assigned partitions that have no commit, such as %s"}
 	expiring := doubtKind{text: "%s without a running consumer will soon be deleted, such as %s"}
 	blocked := doubtKind{text: "%s cannot be read past an open transaction that may be hanging, such as %s"}
@@ -49,9 +50,11 @@ func backlogDoubts(selected *collector.Selection, hasHistory bool) []string {
 				expiring.add(group, position)
 			case position.Searching():
 				searching.add(group, position)
+			case position.MayBeOnlyMarkers() && position.BeyondTransaction():
+				beyond.add(group, position)
 			case position.MayBeOnlyMarkers():
 				unverified.add(group, position)
-			case !hasHistory && position.HasUncommittedRecords():
+			case position.UnknownStarts() > 0, !hasHistory && position.HasUncommittedRecords():
 				uncommitted.add(group, position)
 			case !hasHistory && isLongBlocked(position):
 				blocked.add(group, position)
@@ -60,7 +63,7 @@ func backlogDoubts(selected *collector.Selection, hasHistory bool) []string {
 	}
 
 	var doubts []string
-	for _, kind := range []doubtKind{searching, unverified, uncommitted, expiring, blocked} {
+	for _, kind := range []doubtKind{searching, unverified, beyond, uncommitted, expiring, blocked} {
 		if kind.count > 0 {
 			doubts = append(doubts, fmt.Sprintf(kind.text, text.Plural(kind.count, "backlog"), kind.example))
 		}

@@ -44,6 +44,7 @@ const (
 	searchingDoubt  = `the search for the age of 1 backlog has not finished, such as that of "billing" on orders`
 	unverifiedDoubt = `1 backlog may hold only transaction markers and aborted records, ` +
 		`such as that of "billing" on orders: to tell, we need Read on the topic, and LOOKOUT_FETCH_BATCH_HEADERS on`
+	beyondDoubt      = `1 backlog cannot be looked at until an earlier transaction ends, such as that of "billing" on orders`
 	uncommittedDoubt = `1 backlog may be waiting on assigned partitions that have no commit, ` +
 		`such as that of "billing" on orders`
 )
@@ -100,12 +101,35 @@ var backlogCases = map[string]backlogCase{
 		ofCheck: []string{unverifiedDoubt},
 		ofPage:  []string{unverifiedDoubt},
 	},
+	"offsets that there was no time to look at": {
+		stage: func(w *modeltest.Watch) {
+			useTransactions(w)
+			w.Cluster.Join("billing", "a", "orders", 0)
+			arriveAfterFirstPoll(w)
+			w.Read(&cluster.Lookups{Unfinished: true})
+		},
+		ofCheck: []string{searchingDoubt},
+		ofPage:  []string{searchingDoubt},
+	},
+	"offsets beyond an open transaction": {
+		stage: func(w *modeltest.Watch) {
+			useTransactions(w)
+			w.Cluster.Join("billing", "a", "orders", 0)
+			w.Cluster.Commit("billing", "orders", 0, 2)
+			arriveAfterFirstPoll(w)
+			partition := cluster.PartitionKey{Topic: w.Cluster.Topics["orders"].Key()}
+			w.Read(&cluster.Transactions{StableOffsets: map[cluster.PartitionKey]int64{partition: 1}})
+		},
+		ofCheck: []string{beyondDoubt},
+		ofPage:  []string{beyondDoubt},
+	},
 	"records without a commit": {
 		stage: func(w *modeltest.Watch) {
 			w.Cluster.Join("billing", "a", "orders", 0, 1)
 			arriveBeforeFirstPoll(w, 1)
 		},
 		ofCheck: []string{uncommittedDoubt},
+		ofPage:  []string{uncommittedDoubt},
 	},
 	"an empty partition without a commit": {
 		stage: func(w *modeltest.Watch) {

@@ -21,6 +21,7 @@ type Health struct {
 
 	summary          string
 	hasBacklogDoubts bool
+	awaitsCommit     bool
 }
 
 // NewHealth takes the names of the alerts that one poll cannot decide, and keeps at most so many hits of a finding.
@@ -32,6 +33,7 @@ func NewHealth(view *collector.View, evaluation alerts.Evaluation, notRun []stri
 		Findings:         newFindings(evaluation.Alerts, everyAlert, hits),
 		Unknown:          append(doubtsAbout(m, maybe.Known(evaluation)), backlogs...),
 		hasBacklogDoubts: len(backlogs) > 0,
+		awaitsCommit:     anyAwaitsCommit(view.Selected),
 		NotRun:           notRun,
 		summary:          "the cluster cannot be reached",
 	}
@@ -58,10 +60,23 @@ func (h *Health) ConcernsConsumers() bool {
 	return h.hasBacklogDoubts || slices.ContainsFunc(h.Findings, Finding.isAboutConsumers)
 }
 
-// PagesForConsumers reports whether a critical finding may depend on that.
-func (h *Health) PagesForConsumers() bool {
-	isPage := func(f Finding) bool { return f.isAboutConsumers() && f.Severity == alerts.Critical }
-	return slices.ContainsFunc(h.Findings, isPage)
+// WorthWaiting reports whether a finding about consumers is critical, or may end with a group's next commit.
+func (h *Health) WorthWaiting() bool {
+	mayChange := func(f Finding) bool {
+		return f.isAboutConsumers() && (f.Severity == alerts.Critical || h.awaitsCommit)
+	}
+	return slices.ContainsFunc(h.Findings, mayChange)
+}
+
+func anyAwaitsCommit(selected *collector.Selection) bool {
+	for _, group := range selected.Groups {
+		for position := range selected.Positions(group) {
+			if position.AwaitsCommit() {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (f Finding) isAboutConsumers() bool { return f.Class == "consumer" }
