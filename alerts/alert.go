@@ -32,8 +32,10 @@ type Alert struct {
 	rank rank
 	// held is set during an evaluation that has found its condition to hold.
 	held bool
-	// lapsedAt is when the condition stopped holding, while keep_firing_for runs.
-	lapsedAt time.Time
+	// seenAt is the last time that its condition held, or that we could not tell.
+	seenAt time.Time
+	// resolvesAt is set while keep_firing_for runs.
+	resolvesAt time.Time
 
 	// texts makes the annotations, once a rule has produced the alert.
 	texts *lazyTexts
@@ -67,11 +69,31 @@ func (a Alert) Firing() bool { return !a.Pending() && !a.resolved() }
 
 func (a Alert) resolved() bool { return !a.ResolvedAt.IsZero() }
 
+func (a Alert) resolvesWithin(limit time.Duration) bool {
+	return !a.resolvesAt.IsZero() && time.Until(a.resolvesAt) < limit
+}
+
+// isRestored reports whether only an earlier process has seen its condition hold.
+func (a Alert) isRestored() bool { return a.texts == nil }
+
+// namesOtherSeries reports whether it is a page whose texts depend on what else the daemon knows.
+func (a Alert) namesOtherSeries() bool {
+	return a.rank == criticalOutage && !a.isRestored() && a.texts.from.rule.annotationsQuery
+}
+
+// lifetime is how long Alertmanager keeps the alert after we last saw it.
+func (a Alert) lifetime() time.Duration {
+	if a.Severity() == None {
+		return heartbeatLifetime
+	}
+	return alertLifetime
+}
+
 // Annotations returns the expanded annotations, in a map that the caller may keep or change.
 // It is safe for concurrent use. The first call expands the templates, so ask only for alerts that will be shown.
 // A template's `query` then reads the latest metrics.
 func (a Alert) Annotations() map[string]string {
-	if a.texts == nil {
+	if a.isRestored() {
 		return maps.Clone(a.restoredTexts)
 	}
 	return a.texts.byName()

@@ -20,8 +20,10 @@ import (
 const (
 	requestTimeout   = 10 * time.Second
 	alertsPerRequest = 1000
-	// An alert lasts this long without being sent again, which covers a restart.
-	alertLifetime = 4 * time.Minute
+	// An alert outlives a daemon that is away for up to this long.
+	alertLifetime = time.Hour
+	// The heartbeat outlives only a restart.
+	heartbeatLifetime = 4 * time.Minute
 	// Far more than our own alerts could fill.
 	replyLimit = 256 << 20
 )
@@ -48,6 +50,12 @@ func (s statusError) Error() string {
 	return fmt.Sprintf("it answered %d %s", int(s), http.StatusText(int(s)))
 }
 
+// isRefusal reports whether asking again would get the same answer.
+func isRefusal(err error) bool {
+	status, answered := errors.AsType[statusError](err)
+	return answered && status < http.StatusInternalServerError && status != http.StatusTooManyRequests
+}
+
 // name identifies the peer without the credentials that a URL can hold.
 func (a alertmanager) name() string {
 	public := url.URL{Scheme: a.url.Scheme, Host: a.url.Host, Path: a.url.Path}
@@ -55,7 +63,7 @@ func (a alertmanager) name() string {
 }
 
 // post sends every batch, also after one is refused: the others may be valid.
-func (a alertmanager) post(ctx context.Context, alerts []*Alert) error {
+func (a alertmanager) post(ctx context.Context, alerts []wireAlert) error {
 	var lastRefusal error
 	for batch := range slices.Chunk(alerts, alertsPerRequest) {
 		err := a.postBatch(ctx, batch)
@@ -70,11 +78,7 @@ func (a alertmanager) post(ctx context.Context, alerts []*Alert) error {
 	return lastRefusal
 }
 
-func (a alertmanager) postBatch(ctx context.Context, alerts []*Alert) error {
-	batch := make([]wireAlert, len(alerts))
-	for i, alert := range alerts {
-		batch[i] = a.toWire(alert)
-	}
+func (a alertmanager) postBatch(ctx context.Context, batch []wireAlert) error {
 	body, err := json.Marshal(batch)
 	if err != nil {
 		return err
@@ -87,7 +91,7 @@ func (a alertmanager) postBatch(ctx context.Context, alerts []*Alert) error {
 func (a alertmanager) toWire(alert *Alert) wireAlert {
 	endsAt := alert.ResolvedAt
 	if alert.Firing() {
-		endsAt = time.Now().Add(alertLifetime)
+		endsAt = alert.seenAt.Add(alert.lifetime())
 	}
 	return wireAlert{
 		Labels:       alert.Labels,
@@ -98,8 +102,23 @@ func (a alertmanager) toWire(alert *Alert) wireAlert {
 	}
 }
 
+// storedAlerts holds what Alertmanager has, by the hash of the labels.
+type storedAlerts map[uint64]wireAlert
+
+func (s storedAlerts) alerts() []Alert {
+	alerts := make([]Alert, 0, len(s))
+	for _, stored := range s {
+		alert := newAlert(stored.Labels, stored.StartsAt)
+		alert.FiredAt = stored.StartsAt
+		alert.seenAt = stored.EndsAt.Add(-alert.lifetime())
+		alert.restoredTexts = stored.Annotations
+		alerts = append(alerts, *alert)
+	}
+	return alerts
+}
+
 // active reads back the alerts that carry the target's labels, silenced ones too.
-func (a alertmanager) active(ctx context.Context, target labels.Labels) ([]Alert, error) {
+func (a alertmanager) active(ctx context.Context, target labels.Labels) (storedAlerts, error) {
 	filter := fmt.Sprintf("%s=%q", model.InstanceLabel, target.Get(model.InstanceLabel))
 	reply, err := a.do(ctx, http.MethodGet, url.Values{"filter": {filter}}, nil)
 	if err != nil {
@@ -110,15 +129,11 @@ func (a alertmanager) active(ctx context.Context, target labels.Labels) ([]Alert
 		return nil, fmt.Errorf("the reply is not a list of alerts: %w", err)
 	}
 
-	var alerts []Alert
+	alerts := storedAlerts{}
 	for _, stored := range found {
-		if !stored.EndsAt.After(time.Now()) || !hasLabels(stored.Labels, target) {
-			continue
+		if stored.EndsAt.After(time.Now()) && hasLabels(stored.Labels, target) {
+			alerts[stored.Labels.Hash()] = stored
 		}
-		alert := newAlert(stored.Labels, stored.StartsAt)
-		alert.FiredAt = stored.StartsAt
-		alert.restoredTexts = stored.Annotations
-		alerts = append(alerts, *alert)
 	}
 	return alerts, nil
 }

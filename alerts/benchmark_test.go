@@ -81,13 +81,13 @@ func (l load) measure(b *testing.B) {
 	const heartbeat = 1
 	require.Len(b, service.evaluator.Alerts(), l.behind()+l.stopped+heartbeat)
 	for _, sender := range service.senders {
-		require.False(b, sender.resentAt.IsZero(), "the push failed")
+		require.NoError(b, *sender.failure.Load())
 	}
 }
 
 func runMinute(b *testing.B, service *Service, metrics *groupMetrics, now time.Time) {
 	for _, sender := range service.senders {
-		sender.resentAt = time.Time{}
+		sender.resendAt = time.Time{}
 	}
 	for range 4 {
 		metrics.polls++
@@ -103,7 +103,7 @@ func newBenchmarkService(b *testing.B, metrics Metrics) *Service {
 	require.NoError(b, err)
 
 	peer := &url.URL{Scheme: "http", Host: "alertmanager"}
-	return NewService(func() Metrics { return metrics }, ServiceOptions{
+	return NewService(func() View { return fakeView{Metrics: metrics} }, ServiceOptions{
 		Rules:         rules,
 		Labels:        map[string]string{"job": Job, "instance": "kafka:9092"},
 		ExternalURL:   &url.URL{},

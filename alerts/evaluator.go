@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// A resolution is kept this long, to be sent again.
-	resolvedRetention = 5 * time.Minute
+	// A resolution is kept this long, in case it cannot be sent at once.
+	resolvedRetention = 15 * time.Minute
 	// If a rule has no more alerts than this, those that fire run their texts' queries during the evaluation.
 	// By the time that they are read, the trouble that they should name may be over.
 	fewAlerts = 10
@@ -31,6 +31,8 @@ type Evaluator struct {
 	origin  *origin
 	alerts  *roster
 	builder *labels.Builder
+	// nextPageAt is when the first pending critical alert is due to fire. It is zero if there is none.
+	nextPageAt time.Time
 }
 
 // NewEvaluator returns an evaluator that adds the target labels to every series and alert.
@@ -50,12 +52,16 @@ func NewEvaluator(rules *Rules, target map[string]string, externalURL *url.URL) 
 // Unless the metrics have a series named `up`, the rules see one that says that the daemon is up.
 // The metrics are kept until the next evaluation, for annotations that query.
 func (e *Evaluator) Evaluate(ctx context.Context, metrics Metrics, now time.Time) error {
-	return e.evaluate(ctx, metrics, metrics, now)
+	err := e.runRules(ctx, metrics, metrics, now)
+	const seesKafka = true
+	e.settle(now, seesKafka)
+	return err
 }
 
-// evaluate keeps only lateMetrics, which annotations query when they are read.
-func (e *Evaluator) evaluate(ctx context.Context, metrics, lateMetrics Metrics, now time.Time) error {
+// runRules holds the alerts whose conditions do. It keeps only lateMetrics, which annotations query when they are read.
+func (e *Evaluator) runRules(ctx context.Context, metrics, lateMetrics Metrics, now time.Time) error {
 	data := newInstant(metrics, now, e.target)
+	e.nextPageAt = time.Time{}
 
 	failed := map[string]bool{}
 	var errs []error
@@ -70,19 +76,37 @@ func (e *Evaluator) evaluate(ctx context.Context, metrics, lateMetrics Metrics, 
 	late.metrics = lateMetrics
 	e.origin.lookups.Store(newLookups(e.engine, &late))
 
+	if len(failed) > 0 {
+		e.keep(now, func(alert *Alert) bool { return failed[alert.name] })
+	}
+	return errors.Join(errs...)
+}
+
+// keep leaves the alerts that cannot be judged as they are.
+func (e *Evaluator) keep(now time.Time, cannotJudge func(*Alert) bool) {
 	for _, alert := range e.alerts.all() {
-		if alert.Firing() && !alert.held && !failed[alert.name] {
-			e.lapse(alert, now)
+		if !alert.held && !alert.resolved() && cannotJudge(alert) {
+			alert.hold(now)
 		}
 	}
-	e.alerts.forget(func(alert *Alert) bool {
-		return !alert.held && !failed[alert.name] && isOver(alert, now)
-	})
+}
+
+// settle ends an evaluation, and with it the alerts that nothing has held.
+// None resolves while Kafka is out of sight, as its cause may be back.
+func (e *Evaluator) settle(now time.Time, seesKafka bool) {
+	for _, alert := range e.alerts.all() {
+		if !alert.Firing() || alert.held {
+			continue
+		}
+		e.lapse(alert, now)
+		if seesKafka && !now.Before(alert.resolvesAt) {
+			alert.ResolvedAt = now
+		}
+	}
+	e.alerts.forget(func(alert *Alert) bool { return !alert.held && isOver(alert, now) })
 	for _, alert := range e.alerts.all() {
 		alert.held = false
 	}
-
-	return errors.Join(errs...)
 }
 
 // Alerts returns the pending, firing and recently resolved alerts, worst first.
@@ -179,22 +203,30 @@ func (e *Evaluator) hold(alertLabels labels.Labels, rule *rule, now time.Time) *
 		*alert = *newAlert(alertLabels, now)
 	}
 
-	alert.held = true
-	alert.lapsedAt = time.Time{}
-	if alert.Pending() && now.Sub(alert.ActiveAt) >= time.Duration(rule.For) {
+	alert.hold(now)
+	due := alert.ActiveAt.Add(time.Duration(rule.For))
+	if alert.Pending() && !now.Before(due) {
 		alert.FiredAt = now
+	}
+
+	isNextPage := e.nextPageAt.IsZero() || due.Before(e.nextPageAt)
+	if alert.Pending() && alert.rank <= otherCritical && isNextPage {
+		e.nextPageAt = due
 	}
 	return alert
 }
 
-// lapse notes that a firing alert's condition does not hold, and resolves it once keep_firing_for has passed.
+func (a *Alert) hold(now time.Time) {
+	a.held = true
+	a.seenAt = now
+	a.resolvesAt = time.Time{}
+}
+
+// lapse notes that a firing alert's condition does not hold, which starts keep_firing_for.
 func (e *Evaluator) lapse(alert *Alert, now time.Time) {
-	if alert.lapsedAt.IsZero() {
-		alert.lapsedAt = now
+	if alert.resolvesAt.IsZero() {
+		alert.resolvesAt = now.Add(e.Rules.keepFiringFor(alert))
 		alert.keepLastRead()
-	}
-	if now.Sub(alert.lapsedAt) >= e.Rules.keepFiringFor(alert) {
-		alert.ResolvedAt = now
 	}
 }
 

@@ -119,10 +119,10 @@ func TestAServiceKeepsNoMetricsAndItsTextsQueryTheLatest(t *testing.T) {
 	service := newFixture(0).newService(t, dampRule)
 	damp := 1.0
 	var handedOut []weak.Pointer[countingMetrics]
-	service.metrics = func() Metrics {
+	service.view = func() View {
 		metrics := &countingMetrics{fakeMetrics: hotRooms(manyRooms, damp)}
 		handedOut = append(handedOut, weak.Make(metrics))
-		return metrics
+		return fakeView{Metrics: metrics}
 	}
 
 	service.evaluate(t.Context(), clock(0))

@@ -54,3 +54,16 @@ func gauges(byName map[string]rooms) fakeMetrics {
 func heat(values rooms) fakeMetrics {
 	return gauges(map[string]rooms{"heat": values})
 }
+
+// fakeView has full sight unless it is told otherwise.
+type fakeView struct {
+	Metrics
+	blind       bool
+	lacksGroups bool
+}
+
+func (f fakeView) CanJudge(string, func(string) string) bool { return !f.blind }
+
+func (f fakeView) SeesKafka() bool { return !f.blind }
+
+func (f fakeView) SeesAllGroups() bool { return !f.lacksGroups }

@@ -100,6 +100,17 @@ func (r *Rules) keepFiringFor(alert *Alert) time.Duration {
 	return 0
 }
 
+// canJudge reports whether the daemon sees all that the alert's rule reads.
+func (r *Rules) canJudge(alert *Alert, view View) bool {
+	cannotJudge := func(metric string) bool { return !view.CanJudge(metric, alert.Labels.Get) }
+	for _, rule := range r.rules {
+		if rule.couldRaise(alert) && slices.ContainsFunc(rule.metrics, cannotJudge) {
+			return false
+		}
+	}
+	return true
+}
+
 func (r *rule) couldRaise(alert *Alert) bool {
 	if r.Alert != alert.name {
 		return false

@@ -3,17 +3,25 @@
 # Only critical alerts page. `class` says what kind of trouble it is:
 # outage, risk, consumer or monitor. Rules use instant selectors only, read no
 # per-partition series, and keep the labels of the target.
+#
+# A daemon that loses sight of Kafka goes on serving its last bad values, and
+# keep_firing_for covers a daemon that is away, so neither reads as a recovery.
 groups:
   - name: kafka-lookout
     interval: 15s
     rules:
-      # Outages. Critical alerts keep firing for a while, so that going blind
-      # does not read as recovery.
+      # A daemon that is blind while another with the same `cluster` label is not. It pages nobody.
+      - record: instance:kafka_up:cut_off
+        expr: kafka_up == 0 and on (cluster) kafka_up{cluster!=""} == 1
+
+      # Outages.
 
       - alert: KafkaUnreachable
-        expr: kafka_up == 0
+        expr: |
+          kafka_up == 0
+          unless on (job, instance) instance:kafka_up:cut_off
         for: 30s
-        keep_firing_for: 2m
+        keep_firing_for: 5m
         labels: {severity: critical, class: outage}
         annotations:
           summary: No Kafka broker answers
@@ -22,9 +30,10 @@ groups:
 
       - alert: KafkaCoordinatorUnavailable
         expr: |
-          kafka_topic_under_min_isr_partitions{topic=~"__consumer_offsets|__transaction_state|__share_group_state"} > 0
-          or kafka_topic_offline_partitions{topic=~"__consumer_offsets|__transaction_state|__share_group_state"} > 0
-        for: 30s
+          (kafka_topic_under_min_isr_partitions{topic=~"__consumer_offsets|__transaction_state|__share_group_state"} > 0
+          or kafka_topic_offline_partitions{topic=~"__consumer_offsets|__transaction_state|__share_group_state"} > 0)
+          unless on (job, instance) instance:kafka_up:cut_off
+        for: 10s
         keep_firing_for: 5m
         labels: {severity: critical, class: outage}
         annotations:
@@ -46,8 +55,10 @@ groups:
           runbook_url: http://localhost:9308/runbooks/KafkaCoordinatorUnavailable
 
       - alert: KafkaPartitionsOffline
-        expr: kafka_topic_offline_partitions > 0
-        for: 30s
+        expr: |
+          kafka_topic_offline_partitions > 0
+          unless on (job, instance) instance:kafka_up:cut_off
+        for: 10s
         keep_firing_for: 5m
         labels: {severity: critical, class: outage}
         annotations:
@@ -59,9 +70,10 @@ groups:
 
       - alert: KafkaUnderMinISR
         expr: |
-          (kafka_topic_under_min_isr_partitions > 0) - (kafka_topic_offline_partitions > 0) > 0
-          or (kafka_topic_under_min_isr_partitions > 0 unless kafka_topic_offline_partitions > 0)
-        for: 30s
+          ((kafka_topic_under_min_isr_partitions > 0) - (kafka_topic_offline_partitions > 0) > 0
+          or (kafka_topic_under_min_isr_partitions > 0 unless kafka_topic_offline_partitions > 0))
+          unless on (job, instance) instance:kafka_up:cut_off
+        for: 10s
         keep_firing_for: 5m
         labels: {severity: critical, class: outage}
         annotations:
@@ -71,10 +83,23 @@ groups:
             {{ if eq $value 1.0 }}has{{ else }}have{{ end }} fewer in-sync replicas than min.insync.replicas.
           runbook_url: http://localhost:9308/runbooks/KafkaUnderMinISR
 
+      # Each of these may be too short for the alerts above.
+      - alert: KafkaOutageRecurring
+        expr: |
+          kafka_topic_recent_outages >= 3
+          unless on (job, instance) instance:kafka_up:cut_off
+        keep_firing_for: 5m
+        labels: {severity: critical, class: outage}
+        annotations:
+          summary: Partitions keep refusing writes
+          description: Partitions of {{ $labels.topic }} went offline or under min ISR on {{ $value }} separate occasions in 10 minutes.
+          runbook_url: http://localhost:9308/runbooks/KafkaOutageRecurring
+
       - alert: KafkaBrokerDown
         expr: |
-          kafka_broker_up == 0
-          or (kafka_broker_reachable == 0 and kafka_broker_replicas > 0)
+          (kafka_broker_up == 0
+          or (kafka_broker_unresponsive == 1 and kafka_broker_replicas > 0))
+          unless on (job, instance) instance:kafka_up:cut_off
         for: 10m
         keep_firing_for: 5m
         labels: {severity: critical, class: outage}
@@ -84,7 +109,9 @@ groups:
           runbook_url: http://localhost:9308/runbooks/KafkaBrokerDown
 
       - alert: KafkaQuorumUnavailable
-        expr: kafka_quorum_available == 0
+        expr: |
+          kafka_quorum_available == 0
+          unless on (job, instance) instance:kafka_up:cut_off
         for: 30s
         keep_firing_for: 5m
         labels: {severity: critical, class: outage}
@@ -94,7 +121,9 @@ groups:
           runbook_url: http://localhost:9308/runbooks/KafkaQuorumUnavailable
 
       - alert: KafkaLogDirOffline
-        expr: kafka_log_dir_offline == 1
+        expr: |
+          kafka_log_dir_offline == 1
+          unless on (job, instance) instance:kafka_up:cut_off
         for: 30s
         keep_firing_for: 5m
         labels: {severity: critical, class: outage}
@@ -120,6 +149,7 @@ groups:
       - alert: KafkaISRShrunk
         expr: kafka_broker_out_of_sync_replicas > 0
         for: 10m
+        keep_firing_for: 5m
         labels: {severity: warning, class: outage}
         annotations:
           summary: Replicas on broker {{ $labels.broker }} stay out of sync
@@ -142,7 +172,8 @@ groups:
       - alert: KafkaInternalTopicLowReplication
         expr: |
           kafka_topic_replication_factor{topic=~"__consumer_offsets|__transaction_state|__share_group_state"} == 1
-          and ignoring (topic) count without (broker) (kafka_broker_up) > 1
+          and ignoring (topic) count without (broker) (kafka_broker_replicas) > 1
+          unless on (job, instance) instance:kafka_up:cut_off
         for: 2m
         keep_firing_for: 5m
         labels: {severity: critical, class: risk}
@@ -154,8 +185,9 @@ groups:
       - alert: KafkaInternalTopicLowReplication
         expr: |
           kafka_topic_replication_factor{topic=~"__consumer_offsets|__transaction_state|__share_group_state"} == 2
-          and ignoring (topic) count without (broker) (kafka_broker_up) > 2
+          and ignoring (topic) count without (broker) (kafka_broker_replicas) > 2
         for: 2m
+        keep_firing_for: 5m
         labels: {severity: warning, class: risk}
         annotations:
           summary: "{{ $labels.topic }} has only two replicas"
@@ -166,8 +198,10 @@ groups:
         expr: |
           (kafka_internal_topic_sole_replica_partitions > kafka_internal_topic_leader_partitions or kafka_internal_topic_leader_partitions)
           > ignoring (broker) group_left ()
-          1.5 * ceil(kafka_topic_partitions{topic=~"__consumer_offsets|__transaction_state|__share_group_state"} / ignoring (topic) group_left () kafka_brokers) + 1
+          1.5 * ceil(kafka_topic_partitions{topic=~"__consumer_offsets|__transaction_state|__share_group_state"}
+          / ignoring (topic) group_left () count without (broker) (kafka_broker_replicas unless kafka_broker_up == 0)) + 1
         for: 15m
+        keep_firing_for: 5m
         labels: {severity: warning, class: risk}
         annotations:
           summary: "{{ $labels.topic }} is concentrated on broker {{ $labels.broker }}"
@@ -179,8 +213,9 @@ groups:
         expr: |
           (kafka_broker_leader_partitions > 10)
           > ignoring (broker) group_left ()
-          1.5 * ceil(sum without (broker) (kafka_broker_leader_partitions) / kafka_brokers) + 1
+          1.5 * ceil(sum without (broker) (kafka_broker_leader_partitions) / count without (broker) (kafka_broker_replicas unless kafka_broker_up == 0)) + 1
         for: 30m
+        keep_firing_for: 5m
         labels: {severity: warning, class: risk}
         annotations:
           summary: Broker {{ $labels.broker }} leads far more than its share
@@ -190,6 +225,7 @@ groups:
       - alert: KafkaNoWriteHeadroom
         expr: (kafka_topic_min_insync_replicas > 1) >= (kafka_topic_replication_factor > 1)
         for: 15m
+        keep_firing_for: 5m
         labels: {severity: warning, class: risk}
         annotations:
           summary: One restart stops acks=all writes
@@ -199,6 +235,7 @@ groups:
       - alert: KafkaUncleanElectionEnabled
         expr: kafka_topic_unclean_leader_election_enabled == 1 unless kafka_topic_replication_factor == 1
         for: 15m
+        keep_firing_for: 5m
         labels: {severity: warning, class: risk}
         annotations:
           summary: A failover can discard acknowledged records
@@ -207,9 +244,11 @@ groups:
 
       - alert: KafkaRackRisk
         expr: |
-          (kafka_rack_loss_offline_partitions + kafka_rack_loss_unwritable_partitions > 0 or kafka_rack_loss_offline_partitions > 0)
-          and ignoring (rack) count without (rack) (kafka_rack_loss_offline_partitions) > 1
+          (kafka_rack_loss_offline_partitions + kafka_rack_loss_unwritable_partitions > 0
+          or kafka_rack_loss_offline_partitions > 0 or kafka_rack_loss_unwritable_partitions > 0)
+          and ignoring (rack) count without (rack) (count without (broker) (kafka_broker_rack_info)) > 1
         for: 30m
+        keep_firing_for: 5m
         labels: {severity: warning, class: risk}
         annotations:
           summary: The cluster would not survive the loss of a rack
@@ -221,6 +260,7 @@ groups:
       - alert: KafkaQuorumAtRisk
         expr: kafka_quorum_spare_voters < 1 and kafka_quorum_voters > 1
         for: 10m
+        keep_firing_for: 5m
         labels: {severity: warning, class: risk}
         annotations:
           summary: The controller quorum is one failure from stopping
@@ -254,6 +294,7 @@ groups:
           kafka_tls_certificate_expiry_timestamp_seconds - time()
           < clamp_max((kafka_tls_certificate_expiry_timestamp_seconds - kafka_tls_certificate_start_timestamp_seconds) / 5, 14 * 86400)
         for: 30m
+        keep_firing_for: 5m
         labels: {severity: warning, class: risk}
         annotations:
           summary: A certificate is about to expire
@@ -263,6 +304,7 @@ groups:
       - alert: KafkaReassignmentStuck
         expr: kafka_topic_stuck_reassigning_partitions > 0
         for: 30m
+        keep_firing_for: 5m
         labels: {severity: warning, class: risk}
         annotations:
           summary: A reassignment makes no progress
@@ -281,7 +323,7 @@ groups:
           unless ignoring (cause) kafka_consumergroup_lag_cause_info
           unless ignoring (state) kafka_consumergroup_topic_info{state!="running"}
         for: 5m
-        keep_firing_for: 2m
+        keep_firing_for: 5m
         labels: {severity: warning, class: consumer}
         annotations:
           summary: A group is far behind
@@ -298,7 +340,7 @@ groups:
       - alert: KafkaConsumerStalled
         expr: kafka_consumergroup_stalled_partitions > 0
         for: 10m
-        keep_firing_for: 2m
+        keep_firing_for: 5m
         labels: {severity: warning, class: consumer}
         annotations:
           summary: A running group is stuck
@@ -315,7 +357,7 @@ groups:
       - alert: KafkaConsumerStopped
         expr: kafka_consumergroup_stopped_topics > 0
         for: 5m
-        keep_firing_for: 2m
+        keep_firing_for: 5m
         labels: {severity: warning, class: consumer}
         annotations:
           summary: A group has stopped with a backlog
@@ -334,7 +376,7 @@ groups:
       - alert: KafkaIdleGroups
         expr: kafka_idle_groups > 0
         for: 5m
-        keep_firing_for: 2m
+        keep_firing_for: 5m
         labels: {severity: warning, class: consumer}
         annotations:
           summary: Idle groups have a backlog
@@ -350,7 +392,7 @@ groups:
       - alert: KafkaConsumerNotCommitting
         expr: kafka_consumergroup_not_committing == 1
         for: 10m
-        keep_firing_for: 2m
+        keep_firing_for: 5m
         labels: {severity: warning, class: consumer}
         annotations:
           summary: A group has never committed
@@ -360,7 +402,7 @@ groups:
       - alert: KafkaConsumerOffsetOutOfRange
         expr: kafka_consumergroup_out_of_range_partitions > 0
         for: 5m
-        keep_firing_for: 2m
+        keep_firing_for: 5m
         labels: {severity: warning, class: consumer}
         annotations:
           summary: A commit is past the end of its log
@@ -373,7 +415,8 @@ groups:
         expr: |
           time() - kafka_consumergroup_last_loss_timestamp_seconds < 900
           and ignoring (state) kafka_consumergroup_topic_info{state="running"}
-        keep_firing_for: 2m
+          unless on (job, instance) instance:kafka_up:cut_off
+        keep_firing_for: 5m
         labels: {severity: critical, class: consumer}
         annotations:
           summary: A running group has lost records
@@ -384,7 +427,7 @@ groups:
         expr: |
           time() - kafka_consumergroup_last_loss_timestamp_seconds < 900
           and ignoring (state) kafka_consumergroup_topic_info{state="stopped"}
-        keep_firing_for: 2m
+        keep_firing_for: 5m
         labels: {severity: warning, class: consumer}
         annotations:
           summary: A stopped group has lost records
@@ -396,6 +439,7 @@ groups:
         expr: |
           (kafka_consumergroup_retention_used_ratio > 0.75 unless kafka_consumergroup_catching_up)
           and ignoring (state) kafka_consumergroup_topic_info{state="running"}
+          unless on (job, instance) instance:kafka_up:cut_off
         for: 2m
         keep_firing_for: 5m
         labels: {severity: critical, class: consumer}
@@ -409,7 +453,7 @@ groups:
           (kafka_consumergroup_retention_used_ratio > 0.75 unless kafka_consumergroup_catching_up)
           and ignoring (state) kafka_consumergroup_topic_info{state="stopped"}
         for: 2m
-        keep_firing_for: 2m
+        keep_firing_for: 5m
         labels: {severity: warning, class: consumer}
         annotations:
           summary: A stopped group is about to lose records
@@ -421,7 +465,7 @@ groups:
           kafka_consumergroup_offsets_retention_start_timestamp_seconds
           < ignoring (consumergroup) group_left () time() - 0.85 * kafka_offsets_retention_seconds
         for: 1m
-        keep_firing_for: 2m
+        keep_firing_for: 5m
         labels: {severity: warning, class: consumer}
         annotations:
           summary: A group's commits are about to expire
@@ -432,6 +476,7 @@ groups:
 
       - alert: KafkaConsumerRewound
         expr: time() - kafka_consumergroup_last_rewind_timestamp_seconds < 900
+        keep_firing_for: 5m
         labels: {severity: warning, class: consumer}
         annotations:
           summary: A group's offsets were rewound
@@ -441,6 +486,7 @@ groups:
       - alert: KafkaConsumerRebalancing
         expr: kafka_consumergroup_rebalancing == 1
         for: 30m
+        keep_firing_for: 5m
         labels: {severity: warning, class: consumer}
         annotations:
           summary: A group keeps rebalancing
@@ -450,7 +496,9 @@ groups:
       # The probe, where it is enabled.
 
       - alert: KafkaProbeDeliveryFailing
-        expr: kafka_probe_delivery_success == 0
+        expr: |
+          kafka_probe_delivery_success == 0
+          unless on (job, instance) instance:kafka_up:cut_off
         for: 30s
         keep_firing_for: 5m
         labels: {severity: critical, class: outage}
@@ -460,7 +508,9 @@ groups:
           runbook_url: http://localhost:9308/runbooks/KafkaProbeDeliveryFailing
 
       - alert: KafkaProbeCommitFailing
-        expr: kafka_probe_commit_success == 0
+        expr: |
+          kafka_probe_commit_success == 0
+          unless on (job, instance) instance:kafka_up:cut_off
         for: 30s
         keep_firing_for: 5m
         labels: {severity: critical, class: outage}
@@ -470,7 +520,9 @@ groups:
           runbook_url: http://localhost:9308/runbooks/KafkaProbeCommitFailing
 
       - alert: KafkaProbeRecordsLost
-        expr: kafka_probe_recent_loss == 1
+        expr: |
+          kafka_probe_recent_loss == 1
+          unless on (job, instance) instance:kafka_up:cut_off
         keep_firing_for: 5m
         labels: {severity: critical, class: outage}
         annotations:
@@ -491,7 +543,7 @@ groups:
 
       - alert: KafkaLookoutDown
         expr: |
-          (up{job="kafka-lookout"} == 0 unless on (cluster) up{job="kafka-lookout"} == 1)
+          (up{job="kafka-lookout"} == 0 unless on (cluster) up{job="kafka-lookout",cluster!=""} == 1)
           or absent(up{job="kafka-lookout"})
         for: 2m
         keep_firing_for: 2m
@@ -501,9 +553,59 @@ groups:
           description: Prometheus cannot scrape any kafka-lookout{{ with $labels.cluster }} of cluster {{ . }}{{ end }}, so no other Kafka alert can fire.
           runbook_url: http://localhost:9308/runbooks/KafkaLookoutDown
 
+      - alert: KafkaLookoutDown
+        expr: up{job="kafka-lookout"} == 0 and on (cluster) up{job="kafka-lookout",cluster!=""} == 1
+        for: 10m
+        labels: {severity: warning, class: monitor}
+        annotations:
+          summary: A spare monitor is down
+          description: Prometheus cannot scrape {{ $labels.instance }}. Another kafka-lookout still watches cluster {{ $labels.cluster }}.
+          runbook_url: http://localhost:9308/runbooks/KafkaLookoutDown
+
+      - alert: KafkaLookoutAlertingFailing
+        expr: kafka_lookout_rule_evaluation_success == 0
+        for: 2m
+        keep_firing_for: 5m
+        labels: {severity: warning, class: monitor, step: rules}
+        annotations:
+          summary: A rule of the daemon fails
+          description: The daemon cannot evaluate a rule, so that rule raises and resolves nothing. Its log and status page name it.
+          runbook_url: http://localhost:9308/runbooks/KafkaLookoutAlertingFailing
+
+      - alert: KafkaLookoutAlertingFailing
+        expr: time() - kafka_lookout_rule_evaluation_timestamp_seconds > 300
+        for: 2m
+        keep_firing_for: 5m
+        labels: {severity: warning, class: monitor, step: evaluation}
+        annotations:
+          summary: The daemon has stopped evaluating its rules
+          description: The daemon's last evaluation ended {{ $value | humanizeDuration }} ago, so it sends no new alert.
+          runbook_url: http://localhost:9308/runbooks/KafkaLookoutAlertingFailing
+
+      - alert: KafkaLookoutAlertingFailing
+        expr: kafka_lookout_alertmanager_push_success == 0
+        for: 5m
+        keep_firing_for: 5m
+        labels: {severity: warning, class: monitor, step: push}
+        annotations:
+          summary: An Alertmanager does not take the daemon's alerts
+          description: Pushes to {{ $labels.alertmanager }} fail or are refused. The daemon's log and status page say why.
+          runbook_url: http://localhost:9308/runbooks/KafkaLookoutAlertingFailing
+
+      - alert: KafkaLookoutBlind
+        expr: instance:kafka_up:cut_off
+        for: 5m
+        keep_firing_for: 5m
+        labels: {severity: warning, class: monitor, source: cluster}
+        annotations:
+          summary: One monitor is cut off from Kafka
+          description: No broker answers {{ $labels.instance }}, while another kafka-lookout still sees cluster {{ $labels.cluster }}.
+          runbook_url: http://localhost:9308/runbooks/KafkaLookoutBlind
+
       - alert: KafkaLookoutBlind
         expr: kafka_lookout_poll_success == 0 unless ignoring (source) kafka_up == 0
         for: 5m
+        keep_firing_for: 5m
         labels: {severity: warning, class: monitor}
         annotations:
           summary: The monitor cannot read {{ $labels.source }}
@@ -513,6 +615,7 @@ groups:
       - alert: KafkaLookoutBlind
         expr: kafka_lookout_internal_topics_hidden == 1
         for: 5m
+        keep_firing_for: 5m
         labels: {severity: warning, class: monitor, source: internal_topics}
         annotations:
           summary: The monitor cannot see the internal topics
@@ -522,6 +625,7 @@ groups:
       - alert: KafkaLookoutBlind
         expr: kafka_lookout_unknown_waits > 0
         for: 30m
+        keep_firing_for: 5m
         labels: {severity: warning, class: monitor, source: lag_seconds}
         annotations:
           summary: The monitor cannot measure some lag in seconds
@@ -533,6 +637,7 @@ groups:
       - alert: KafkaLookoutBlind
         expr: count without (consumergroup, topic) (kafka_consumergroup_unverified_partitions)
         for: 30m
+        keep_firing_for: 5m
         labels: {severity: warning, class: monitor, source: backlogs}
         annotations:
           summary: The monitor cannot tell whether some groups are stuck
@@ -549,6 +654,7 @@ groups:
       - alert: KafkaLookoutBlind
         expr: count without (consumergroup, topic) (kafka_consumergroup_unknown_start_partitions)
         for: 30m
+        keep_firing_for: 5m
         labels: {severity: warning, class: monitor, source: first_commits}
         annotations:
           summary: The monitor cannot tell whether some groups hang before their first commit
@@ -563,6 +669,7 @@ groups:
       - alert: KafkaLookoutBlind
         expr: kafka_probe_running == 0 unless kafka_up == 0
         for: 5m
+        keep_firing_for: 5m
         labels: {severity: warning, class: monitor, source: probe}
         annotations:
           summary: The probe is enabled but does not run

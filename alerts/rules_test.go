@@ -15,11 +15,28 @@ import (
 	"example.com/kafka-lookout/internal/probe"
 )
 
+const cutOffSeries = "instance:kafka_up:cut_off"
+
+// daemonMetrics are not in the catalog, and alwaysKnown need no sight of Kafka.
+var (
+	daemonMetrics = []string{upMetric, cutOffSeries, successMetric, evaluatedMetric, pushSuccessMetric}
+	alwaysKnown   = []string{
+		"kafka_up",
+		"kafka_lookout_poll_success",
+		"kafka_broker_unresponsive",
+		"kafka_tls_certificate_start_timestamp_seconds",
+		"kafka_tls_certificate_expiry_timestamp_seconds",
+	}
+)
+
 func TestEveryShippedAlertIsComplete(t *testing.T) {
 	cases, err := os.ReadFile(casesFile)
 	require.NoError(t, err)
 
 	for _, rule := range mustParse(t, Shipped()).rules {
+		if rule.Alert == "" {
+			continue
+		}
 		t.Run(rule.Alert, func(t *testing.T) {
 			assertDescribed(t, rule)
 			assertHasRunbook(t, rule)
@@ -33,8 +50,12 @@ func assertDescribed(t *testing.T, rule *rule) {
 	assert.NotEmpty(t, rule.Annotations["summary"])
 	assert.NotEmpty(t, rule.Annotations["description"])
 	assert.Contains(t, []string{"outage", "risk", "consumer", "monitor"}, rule.Labels["class"])
+	if slices.Contains(rule.metrics, upMetric) || rule.Labels["severity"] == None {
+		return
+	}
+	assert.GreaterOrEqual(t, time.Duration(rule.KeepFiringFor), 5*time.Minute, "a restart would read as recovery")
 	if rule.Labels["severity"] == Critical {
-		assert.Positive(t, rule.KeepFiringFor, "going blind would read as recovery")
+		assert.Contains(t, rule.metrics, cutOffSeries, "one blind daemon of two would page")
 	}
 }
 
@@ -55,12 +76,13 @@ func assertHasCases(t *testing.T, rule *rule, cases string) {
 
 func assertReadsRollups(t *testing.T, rule *rule) {
 	for _, name := range rule.metrics {
-		if name == upMetric || isProbeMetric(name) {
+		if slices.Contains(daemonMetrics, name) || isProbeMetric(name) {
 			continue
 		}
 		metric, inCatalog := collector.Lookup(name)
 		assert.True(t, inCatalog, "%s does not exist", name)
 		assert.False(t, metric.Has(collector.PerPartition), "%s grows with the partitions", name)
+		assert.True(t, metric.IsHeld() || slices.Contains(alwaysKnown, name), "%s goes when we are blind", name)
 	}
 }
 
@@ -88,12 +110,12 @@ func TestABadFileIsRefusedWithItsLine(t *testing.T) {
 
 func TestHastenDividesEveryDuration(t *testing.T) {
 	slow := mustParse(t, Shipped())
-	quick := mustParse(t, Hasten(Shipped(), 30))
+	quick := mustParse(t, Hasten(Shipped(), 20))
 
-	assert.Equal(t, 500*time.Millisecond, quick.Interval)
+	assert.Equal(t, 750*time.Millisecond, quick.Interval)
 	for i, rule := range slow.rules {
-		assert.Equal(t, rule.For/30, quick.rules[i].For)
-		assert.Equal(t, rule.KeepFiringFor/30, quick.rules[i].KeepFiringFor)
+		assert.Equal(t, rule.For/20, quick.rules[i].For)
+		assert.Equal(t, rule.KeepFiringFor/20, quick.rules[i].KeepFiringFor)
 	}
 }
 

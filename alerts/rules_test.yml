@@ -118,7 +118,7 @@ tests:
               description: '1 partition of __consumer_offsets is offline or under min ISR. 1 group is halted: "g".'
               runbook_url: http://localhost:9308/runbooks/KafkaCoordinatorUnavailable
 
-  - name: KafkaPartitionsOffline fires after 30 s
+  - name: KafkaPartitionsOffline fires
     interval: 30s
     input_series:
       - {series: 'kafka_topic_offline_partitions{topic="t",cluster="c"}', values: 2x120}
@@ -149,15 +149,15 @@ tests:
               runbook_url: http://localhost:9308/runbooks/KafkaPartitionsOffline
 
   - name: KafkaPartitionsOffline is quiet during an election
-    interval: 30s
+    interval: 15s
     input_series:
       - {series: 'kafka_topic_offline_partitions{topic="t",cluster="c"}', values: 0 2 0x10}
     alert_rule_test:
-      - {alertname: KafkaPartitionsOffline, eval_time: 45s}
+      - {alertname: KafkaPartitionsOffline, eval_time: 30s}
       - {alertname: KafkaPartitionsOffline, eval_time: 1m}
       - {alertname: KafkaPartitionsOffline, eval_time: 2m}
 
-  - name: KafkaUnderMinISR fires after 30 s
+  - name: KafkaUnderMinISR fires
     interval: 30s
     input_series:
       - {series: 'kafka_topic_under_min_isr_partitions{topic="t",cluster="c"}', values: 2x120}
@@ -200,7 +200,7 @@ tests:
     interval: 30s
     input_series:
       - {series: 'kafka_broker_up{broker="1",cluster="c"}', values: 1x4 0x60}
-      - {series: 'kafka_broker_reachable{broker="1",cluster="c"}', values: 0x120}
+      - {series: 'kafka_broker_unresponsive{broker="1",cluster="c"}', values: 1x120}
       - {series: 'kafka_broker_replicas{broker="1",cluster="c"}', values: 5x120}
     promql_expr_test:
       - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaBrokerDown", alertstate="firing"})
@@ -212,7 +212,7 @@ tests:
     interval: 30s
     input_series:
       - {series: 'kafka_broker_up{broker="1",cluster="c"}', values: 0x16 1x60}
-      - {series: 'kafka_broker_reachable{broker="2",cluster="c"}', values: 0x120}
+      - {series: 'kafka_broker_unresponsive{broker="2",cluster="c"}', values: 1x120}
       - {series: 'kafka_broker_replicas{broker="2",cluster="c"}', values: 0x120}
     alert_rule_test:
       - {alertname: KafkaBrokerDown, eval_time: 8m}
@@ -277,8 +277,8 @@ tests:
     interval: 30s
     input_series:
       - {series: 'kafka_topic_replication_factor{topic="__consumer_offsets",cluster="c"}', values: 1x120}
-      - {series: 'kafka_broker_up{broker="1",cluster="c"}', values: 1x120}
-      - {series: 'kafka_broker_up{broker="2",cluster="c"}', values: 1x120}
+      - {series: 'kafka_broker_replicas{broker="1",cluster="c"}', values: 1x120}
+      - {series: 'kafka_broker_replicas{broker="2",cluster="c"}', values: 1x120}
     promql_expr_test:
       - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaInternalTopicLowReplication", alertstate="firing"})
         eval_time: 2m
@@ -289,9 +289,9 @@ tests:
     interval: 30s
     input_series:
       - {series: 'kafka_topic_replication_factor{topic="__consumer_offsets",cluster="c"}', values: 2x120}
-      - {series: 'kafka_broker_up{broker="1",cluster="c"}', values: 1x120}
-      - {series: 'kafka_broker_up{broker="2",cluster="c"}', values: 1x120}
-      - {series: 'kafka_broker_up{broker="3",cluster="c"}', values: 0x120}
+      - {series: 'kafka_broker_replicas{broker="1",cluster="c"}', values: 1x120}
+      - {series: 'kafka_broker_replicas{broker="2",cluster="c"}', values: 1x120}
+      - {series: 'kafka_broker_replicas{broker="3",cluster="c"}', values: 0x120}
     promql_expr_test:
       - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaInternalTopicLowReplication", alertstate="firing"})
         eval_time: 2m
@@ -302,7 +302,7 @@ tests:
     interval: 30s
     input_series:
       - {series: 'kafka_topic_replication_factor{topic="__consumer_offsets",cluster="c"}', values: 1x120}
-      - {series: 'kafka_broker_up{broker="1",cluster="c"}', values: 1x120}
+      - {series: 'kafka_broker_replicas{broker="1",cluster="c"}', values: 1x120}
     alert_rule_test:
       - {alertname: KafkaInternalTopicLowReplication, eval_time: 30m}
 
@@ -311,8 +311,8 @@ tests:
     input_series:
       - {series: 'kafka_topic_replication_factor{topic="__consumer_offsets",cluster="c"}', values: 2x120}
       - {series: 'kafka_topic_replication_factor{topic="t",cluster="c"}', values: 1x120}
-      - {series: 'kafka_broker_up{broker="1",cluster="c"}', values: 1x120}
-      - {series: 'kafka_broker_up{broker="2",cluster="c"}', values: 1x120}
+      - {series: 'kafka_broker_replicas{broker="1",cluster="c"}', values: 1x120}
+      - {series: 'kafka_broker_replicas{broker="2",cluster="c"}', values: 1x120}
     alert_rule_test:
       - {alertname: KafkaInternalTopicLowReplication, eval_time: 30m}
 
@@ -322,7 +322,9 @@ tests:
       - {series: 'kafka_internal_topic_leader_partitions{topic="__consumer_offsets",broker="1",cluster="c"}', values: 27x120}
       - {series: 'kafka_internal_topic_sole_replica_partitions{topic="__consumer_offsets",broker="1",cluster="c"}', values: 0x120}
       - {series: 'kafka_topic_partitions{topic="__consumer_offsets",cluster="c"}', values: 50x120}
-      - {series: 'kafka_brokers{cluster="c"}', values: 3x120}
+      - {series: 'kafka_broker_replicas{broker="1",cluster="c"}', values: 50x120}
+      - {series: 'kafka_broker_replicas{broker="2",cluster="c"}', values: 50x120}
+      - {series: 'kafka_broker_replicas{broker="3",cluster="c"}', values: 50x120}
     promql_expr_test:
       - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaInternalTopicConcentrated", alertstate="firing"})
         eval_time: 15m
@@ -335,7 +337,8 @@ tests:
       - {series: 'kafka_internal_topic_leader_partitions{topic="__consumer_offsets",broker="1",cluster="c"}', values: 0x120}
       - {series: 'kafka_internal_topic_sole_replica_partitions{topic="__consumer_offsets",broker="1",cluster="c"}', values: 50x120}
       - {series: 'kafka_topic_partitions{topic="__consumer_offsets",cluster="c"}', values: 50x120}
-      - {series: 'kafka_brokers{cluster="c"}', values: 2x120}
+      - {series: 'kafka_broker_replicas{broker="1",cluster="c"}', values: 50x120}
+      - {series: 'kafka_broker_replicas{broker="2",cluster="c"}', values: 50x120}
     promql_expr_test:
       - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaInternalTopicConcentrated", alertstate="firing"})
         eval_time: 15m
@@ -348,7 +351,9 @@ tests:
       - {series: 'kafka_internal_topic_leader_partitions{topic="__consumer_offsets",broker="1",cluster="c"}', values: 26x120}
       - {series: 'kafka_internal_topic_sole_replica_partitions{topic="__consumer_offsets",broker="1",cluster="c"}', values: 26x120}
       - {series: 'kafka_topic_partitions{topic="__consumer_offsets",cluster="c"}', values: 50x120}
-      - {series: 'kafka_brokers{cluster="c"}', values: 3x120}
+      - {series: 'kafka_broker_replicas{broker="1",cluster="c"}', values: 50x120}
+      - {series: 'kafka_broker_replicas{broker="2",cluster="c"}', values: 50x120}
+      - {series: 'kafka_broker_replicas{broker="3",cluster="c"}', values: 50x120}
     alert_rule_test:
       - {alertname: KafkaInternalTopicConcentrated, eval_time: 30m}
 
@@ -358,7 +363,7 @@ tests:
       - {series: 'kafka_internal_topic_leader_partitions{topic="__consumer_offsets",broker="1",cluster="c"}', values: 50x120}
       - {series: 'kafka_internal_topic_sole_replica_partitions{topic="__consumer_offsets",broker="1",cluster="c"}', values: 50x120}
       - {series: 'kafka_topic_partitions{topic="__consumer_offsets",cluster="c"}', values: 50x120}
-      - {series: 'kafka_brokers{cluster="c"}', values: 1x120}
+      - {series: 'kafka_broker_replicas{broker="1",cluster="c"}', values: 50x120}
     alert_rule_test:
       - {alertname: KafkaInternalTopicConcentrated, eval_time: 30m}
 
@@ -368,7 +373,9 @@ tests:
       - {series: 'kafka_broker_leader_partitions{broker="1",cluster="c"}', values: 200x120}
       - {series: 'kafka_broker_leader_partitions{broker="2",cluster="c"}', values: 50x120}
       - {series: 'kafka_broker_leader_partitions{broker="3",cluster="c"}', values: 50x120}
-      - {series: 'kafka_brokers{cluster="c"}', values: 3x120}
+      - {series: 'kafka_broker_replicas{broker="1",cluster="c"}', values: 50x120}
+      - {series: 'kafka_broker_replicas{broker="2",cluster="c"}', values: 50x120}
+      - {series: 'kafka_broker_replicas{broker="3",cluster="c"}', values: 50x120}
     promql_expr_test:
       - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaLeadersSkewed", alertstate="firing"})
         eval_time: 30m
@@ -381,7 +388,9 @@ tests:
       - {series: 'kafka_broker_leader_partitions{broker="1",cluster="c"}', values: 6x120}
       - {series: 'kafka_broker_leader_partitions{broker="2",cluster="c"}', values: 0x120}
       - {series: 'kafka_broker_leader_partitions{broker="3",cluster="c"}', values: 0x120}
-      - {series: 'kafka_brokers{cluster="c"}', values: 3x120}
+      - {series: 'kafka_broker_replicas{broker="1",cluster="c"}', values: 50x120}
+      - {series: 'kafka_broker_replicas{broker="2",cluster="c"}', values: 50x120}
+      - {series: 'kafka_broker_replicas{broker="3",cluster="c"}', values: 50x120}
     alert_rule_test:
       - {alertname: KafkaLeadersSkewed, eval_time: 40m}
 
@@ -391,7 +400,9 @@ tests:
       - {series: 'kafka_broker_leader_partitions{broker="1",cluster="c"}', values: 140x120}
       - {series: 'kafka_broker_leader_partitions{broker="2",cluster="c"}', values: 80x120}
       - {series: 'kafka_broker_leader_partitions{broker="3",cluster="c"}', values: 80x120}
-      - {series: 'kafka_brokers{cluster="c"}', values: 3x120}
+      - {series: 'kafka_broker_replicas{broker="1",cluster="c"}', values: 50x120}
+      - {series: 'kafka_broker_replicas{broker="2",cluster="c"}', values: 50x120}
+      - {series: 'kafka_broker_replicas{broker="3",cluster="c"}', values: 50x120}
     alert_rule_test:
       - {alertname: KafkaLeadersSkewed, eval_time: 40m}
 
@@ -438,8 +449,10 @@ tests:
   - name: KafkaRackRisk fires for the rack that matters
     interval: 30s
     input_series:
+      - {series: 'kafka_broker_rack_info{broker="1",rack="a",cluster="c"}', values: 1x120}
       - {series: 'kafka_rack_loss_offline_partitions{rack="a",cluster="c"}', values: 0x120}
       - {series: 'kafka_rack_loss_unwritable_partitions{rack="a",cluster="c"}', values: 4x120}
+      - {series: 'kafka_broker_rack_info{broker="2",rack="b",cluster="c"}', values: 1x120}
       - {series: 'kafka_rack_loss_offline_partitions{rack="b",cluster="c"}', values: 0x120}
       - {series: 'kafka_rack_loss_unwritable_partitions{rack="b",cluster="c"}', values: 0x120}
     promql_expr_test:
@@ -451,7 +464,9 @@ tests:
   - name: KafkaRackRisk fires in the singular and the plural
     interval: 30s
     input_series:
+      - {series: 'kafka_broker_rack_info{broker="1",rack="a"}', values: 1x120}
       - {series: 'kafka_rack_loss_offline_partitions{rack="a"}', values: 1x120}
+      - {series: 'kafka_broker_rack_info{broker="2",rack="b"}', values: 1x120}
       - {series: 'kafka_rack_loss_offline_partitions{rack="b"}', values: 2x120}
     alert_rule_test:
       - alertname: KafkaRackRisk
@@ -471,6 +486,7 @@ tests:
   - name: KafkaRackRisk is quiet with one rack
     interval: 30s
     input_series:
+      - {series: 'kafka_broker_rack_info{broker="1",rack="a",cluster="c"}', values: 1x120}
       - {series: 'kafka_rack_loss_offline_partitions{rack="a",cluster="c"}', values: 9x120}
       - {series: 'kafka_rack_loss_unwritable_partitions{rack="a",cluster="c"}', values: 0x120}
     alert_rule_test:
@@ -502,7 +518,7 @@ tests:
       - {series: 'up{job="kafka-lookout",instance="a",cluster="c"}', values: 0x120}
       - {series: 'up{job="kafka-lookout",instance="b",cluster="c"}', values: 1x120}
     alert_rule_test:
-      - {alertname: KafkaLookoutDown, eval_time: 10m}
+      - {alertname: KafkaLookoutDown, eval_time: 9m}
 
   - name: KafkaLookoutBlind fires for a failing source
     interval: 30s
@@ -634,6 +650,145 @@ tests:
     alert_rule_test:
       - {alertname: KafkaLookoutBlind, eval_time: 31m}
 
+  - name: KafkaUnreachable is quiet while another daemon sees the cluster
+    interval: 15s
+    input_series:
+      - {series: 'kafka_up{cluster="c",instance="a"}', values: 0x120}
+      - {series: 'kafka_up{cluster="c",instance="b"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaUnreachable, eval_time: 5m}
+
+  - name: KafkaLookoutBlind fires for a daemon that is cut off while another is not
+    interval: 15s
+    input_series:
+      - {series: 'kafka_up{cluster="c",instance="a"}', values: 0x120}
+      - {series: 'kafka_up{cluster="c",instance="b"}', values: 1x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaLookoutBlind", alertstate="firing"})
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{cluster="c",instance="a",source="cluster",severity="warning",class="monitor"}', value: 1}
+
+  - name: KafkaUnreachable fires for one of two clusters that have no label
+    interval: 15s
+    input_series:
+      - {series: 'kafka_up{instance="a"}', values: 0x120}
+      - {series: 'kafka_up{instance="b"}', values: 1x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaUnreachable", alertstate="firing"})
+        eval_time: 30s
+        exp_samples:
+          - {labels: '{instance="a",severity="critical",class="outage"}', value: 1}
+
+  - name: KafkaPartitionsOffline fires only for the daemon that is not cut off
+    interval: 15s
+    input_series:
+      - {series: 'kafka_up{cluster="c",instance="a"}', values: 0x120}
+      - {series: 'kafka_up{cluster="c",instance="b"}', values: 1x120}
+      - {series: 'kafka_topic_offline_partitions{topic="t",cluster="c",instance="a"}', values: 1x120}
+      - {series: 'kafka_topic_offline_partitions{topic="t",cluster="c",instance="b"}', values: 1x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaPartitionsOffline", alertstate="firing"})
+        eval_time: 15s
+        exp_samples:
+          - {labels: '{cluster="c",instance="b",topic="t",severity="critical",class="outage"}', value: 1}
+
+  - name: KafkaPartitionsOffline fires for a blind daemon that is alone
+    interval: 15s
+    input_series:
+      - {series: 'kafka_up{cluster="c",instance="a"}', values: 0x120}
+      - {series: 'kafka_topic_offline_partitions{topic="t",cluster="c",instance="a"}', values: 1x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaPartitionsOffline", alertstate="firing"})
+        eval_time: 20m
+        exp_samples:
+          - {labels: '{cluster="c",instance="a",topic="t",severity="critical",class="outage"}', value: 1}
+
+  - name: KafkaConsumerStalled fires on through a gap of three minutes and a restart
+    interval: 15s
+    input_series:
+      - {series: 'kafka_consumergroup_stalled_partitions{consumergroup="g",topic="t"}', values: 1x44 stale _x11 0x4 1x40}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaConsumerStalled", alertstate="firing"})
+        eval_time: 16m
+        exp_samples:
+          - {labels: '{consumergroup="g",topic="t",severity="warning",class="consumer"}', value: 1}
+
+  - name: KafkaOutageRecurring fires at the third outage
+    interval: 15s
+    input_series:
+      - {series: 'kafka_topic_recent_outages{topic="t"}', values: 1 2 3x10}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaOutageRecurring", alertstate="firing"})
+        eval_time: 30s
+        exp_samples:
+          - {labels: '{topic="t",severity="critical",class="outage"}', value: 1}
+
+  - name: KafkaOutageRecurring is quiet for two
+    interval: 15s
+    input_series:
+      - {series: 'kafka_topic_recent_outages{topic="t"}', values: 2x60}
+    alert_rule_test:
+      - {alertname: KafkaOutageRecurring, eval_time: 10m}
+
+  - name: KafkaRackRisk fires on held values
+    interval: 15s
+    input_series:
+      - {series: 'kafka_rack_loss_unwritable_partitions{rack="a"}', values: 4x240}
+      - {series: 'kafka_broker_rack_info{broker="1",rack="a"}', values: 1x240}
+      - {series: 'kafka_broker_rack_info{broker="2",rack="b"}', values: 1x240}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaRackRisk", alertstate="firing"})
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{rack="a",severity="warning",class="risk"}', value: 1}
+
+  - name: KafkaLookoutDown fires for one of two clusters that have no label
+    interval: 15s
+    input_series:
+      - {series: 'up{job="kafka-lookout",instance="a"}', values: 0x120}
+      - {series: 'up{job="kafka-lookout",instance="b"}', values: 1x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaLookoutDown", alertstate="firing"})
+        eval_time: 2m
+        exp_samples:
+          - {labels: '{job="kafka-lookout",instance="a",severity="critical",class="monitor"}', value: 1}
+
+  - name: KafkaLookoutDown fires as a warning for one of two daemons
+    interval: 15s
+    input_series:
+      - {series: 'up{job="kafka-lookout",instance="a",cluster="c"}', values: 0x120}
+      - {series: 'up{job="kafka-lookout",instance="b",cluster="c"}', values: 1x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaLookoutDown", alertstate="firing"})
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{job="kafka-lookout",instance="a",cluster="c",severity="warning",class="monitor"}', value: 1}
+
+  - name: KafkaLookoutAlertingFailing fires for each step
+    interval: 15s
+    input_series:
+      - {series: 'kafka_lookout_rule_evaluation_success', values: 0x120}
+      - {series: 'kafka_lookout_rule_evaluation_timestamp_seconds', values: 0x120}
+      - {series: 'kafka_lookout_alertmanager_push_success{alertmanager="a"}', values: 0x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaLookoutAlertingFailing", alertstate="firing"})
+        eval_time: 8m
+        exp_samples:
+          - {labels: '{step="rules",severity="warning",class="monitor"}', value: 1}
+          - {labels: '{step="evaluation",severity="warning",class="monitor"}', value: 1}
+          - {labels: '{step="push",alertmanager="a",severity="warning",class="monitor"}', value: 1}
+
+  - name: KafkaLookoutAlertingFailing is quiet for a restart of Alertmanager
+    interval: 15s
+    input_series:
+      - {series: 'kafka_lookout_rule_evaluation_success', values: 1x120}
+      - {series: 'kafka_lookout_rule_evaluation_timestamp_seconds', values: 0+15x120}
+      - {series: 'kafka_lookout_alertmanager_push_success{alertmanager="a"}', values: 0x8 1x120}
+    alert_rule_test:
+      - {alertname: KafkaLookoutAlertingFailing, eval_time: 2m}
+      - {alertname: KafkaLookoutAlertingFailing, eval_time: 8m}
+
   - name: KafkaProbeDeliveryFailing fires after 30 s
     interval: 30s
     input_series:
@@ -717,7 +872,7 @@ tests:
           - {labels: '{cluster="c",severity="critical",class="outage"}', value: 1}
 
   - name: KafkaQuorumUnavailable is quiet during an election
-    interval: 30s
+    interval: 15s
     input_series:
       - {series: 'kafka_quorum_available{cluster="c"}', values: 1 0 1x10}
     alert_rule_test:
@@ -1334,7 +1489,7 @@ tests:
       - {series: 'kafka_consumergroup_last_loss_timestamp_seconds{consumergroup="g",topic="u",cluster="c"}', values: 0x120}
       - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="u",cluster="c",state="stopped"}', values: 1x120}
     alert_rule_test:
-      - {alertname: KafkaConsumerLostRecords, eval_time: 17m}
+      - {alertname: KafkaConsumerLostRecords, eval_time: 20m}
 
   - name: KafkaConsumerNearDataLoss fires as critical for a running group
     interval: 30s

@@ -2,9 +2,9 @@ package alerts
 
 import (
 	"context"
+	"errors"
+	"sync/atomic"
 	"time"
-
-	"github.com/prometheus/client_golang/prometheus"
 
 	"example.com/kafka-lookout/internal/streak"
 	"example.com/kafka-lookout/internal/wait"
@@ -21,13 +21,24 @@ type sender struct {
 	peer    alertmanager
 	service *Service
 	changed wait.Signal
-	success prometheus.Gauge
 	log     *streak.Log
+	// failure is the error of the last push, or nil.
+	failure atomic.Pointer[error]
 
 	restored bool
-	// delivered holds, by the hash of its labels, whether each alert was firing when last sent.
-	delivered map[uint64]bool
-	resentAt  time.Time
+	// deliveries is by the hash of an alert's labels.
+	deliveries map[uint64]delivery
+	resendAt   time.Time
+	backoff    time.Duration
+}
+
+// delivery is the last attempt to send an alert.
+type delivery struct {
+	firing   bool
+	accepted bool
+	// ownTexts and borrowedTexts are kept only while another daemon may know more: see borrowTexts.
+	ownTexts      map[string]string
+	borrowedTexts map[string]string
 }
 
 func (s *sender) run(ctx context.Context) {
@@ -53,63 +64,88 @@ func (s *sender) restore(ctx context.Context) {
 		return
 	}
 
-	alerts, err := s.peer.active(ctx, s.service.evaluator.target)
+	stored, err := s.peer.active(ctx, s.service.evaluator.target)
 	if err != nil {
 		// A proxy may let us write but not read. Nothing is left to restore after one lifetime.
-		s.restored = time.Since(s.service.startedAt) > alertLifetime
+		s.restored = isRefusal(err) || time.Since(s.service.startedAt) > alertLifetime
 		return
 	}
-	s.service.restore(alerts)
+	s.service.restore(stored.alerts())
 	s.restored = true
 }
 
-// push sends the alerts that have fired or resolved since the last push, and all of them once a minute.
+// push sends the alerts that have fired or resolved since the last push, and the rest once a minute.
 func (s *sender) push(ctx context.Context) {
-	alerts := s.service.Latest().Value.Alerts
-	resendAll := time.Since(s.resentAt) >= resendInterval
+	start := time.Now()
+	evaluation := s.service.Latest().Value
+	resends := !start.Before(s.resendAt)
+	due := s.findDue(evaluation.Alerts, resends)
+	if len(due) == 0 {
+		return
+	}
 
+	batch := s.withRegardForOthers(ctx, due, evaluation.seesAllGroups)
+	err := s.peer.post(ctx, batch)
+	if ctx.Err() != nil {
+		return
+	}
+	s.recordOutcome(err)
+
+	if err != nil {
+		s.resendAt = start.Add(s.nextBackoff(err))
+		return
+	}
+	s.markAccepted(batch)
+	if resends {
+		s.backoff = 0
+		s.resendAt = start.Add(resendInterval)
+	}
+}
+
+// findDue notes the attempt, and forgets the alerts that are gone.
+func (s *sender) findDue(alerts []Alert, resends bool) []*Alert {
 	var due []*Alert
+	deliveries := make(map[uint64]delivery, len(s.deliveries))
 	for i := range alerts {
 		alert := &alerts[i]
 		if alert.Pending() {
 			continue
 		}
-		if resendAll || !s.isDelivered(alert) {
+
+		last, wasTried := s.deliveries[alert.Labels.Hash()]
+		isNews := !wasTried || last.firing != alert.Firing()
+		// Another daemon may have resolved it a moment sooner, and it must not fire again.
+		needsRefresh := alert.Firing() && !alert.resolvesWithin(resendInterval)
+		if isNews || resends && (needsRefresh || !last.accepted) {
 			due = append(due, alert)
+			last.firing = alert.Firing()
+			last.accepted = false
 		}
+		deliveries[alert.Labels.Hash()] = last
 	}
-	if len(due) == 0 {
-		return
-	}
+	s.deliveries = deliveries
+	return due
+}
 
-	err := s.peer.post(ctx, due)
-	if ctx.Err() != nil {
-		return
+func (s *sender) markAccepted(batch []wireAlert) {
+	for _, alert := range batch {
+		sent := s.deliveries[alert.Labels.Hash()]
+		sent.accepted = true
+		s.deliveries[alert.Labels.Hash()] = sent
 	}
+}
+
+func (s *sender) recordOutcome(err error) {
 	s.log.Record(err)
-	if err != nil {
-		s.success.Set(0)
-		clear(s.delivered) // It may come back with its memory empty.
-		return
-	}
-
-	s.success.Set(1)
-	s.markDelivered(alerts)
-	if resendAll {
-		s.resentAt = time.Now()
-	}
+	s.failure.Store(&err)
+	s.service.health.pushSuccess.WithLabelValues(s.peer.name()).Set(successOf(err))
 }
 
-func (s *sender) isDelivered(alert *Alert) bool {
-	wasFiring, sent := s.delivered[alert.Labels.Hash()]
-	return sent && wasFiring == alert.Firing()
-}
-
-func (s *sender) markDelivered(alerts []Alert) {
-	s.delivered = make(map[uint64]bool, len(s.delivered))
-	for _, alert := range alerts {
-		if !alert.Pending() {
-			s.delivered[alert.Labels.Hash()] = alert.Firing()
-		}
+// nextBackoff grows only while Alertmanager answers with an error. One that is away should have its alerts at once.
+func (s *sender) nextBackoff(err error) time.Duration {
+	if _, answered := errors.AsType[statusError](err); !answered {
+		return retryInterval
 	}
+	s.backoff = min(max(2*s.backoff, retryInterval), resendInterval)
+	return s.backoff
 }

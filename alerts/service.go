@@ -10,13 +10,15 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"example.com/kafka-lookout/collector"
 	"example.com/kafka-lookout/internal/maybe"
 	"example.com/kafka-lookout/internal/streak"
 	"example.com/kafka-lookout/internal/wait"
 )
+
+// A cluster that keeps changing is evaluated no more often than this.
+const shortestPause = time.Second
 
 // ServiceOptions says what to evaluate, and where to send the result.
 type ServiceOptions struct {
@@ -26,8 +28,10 @@ type ServiceOptions struct {
 	ExternalURL   *url.URL
 	Alertmanagers []*url.URL
 	Client        *http.Client
-	Registerer    prometheus.Registerer
-	Logger        *slog.Logger
+	// Changed, if set, has the rules run at once when it has a value.
+	Changed    <-chan struct{}
+	Registerer prometheus.Registerer
+	Logger     *slog.Logger
 }
 
 // Evaluation is the state of the alerts after the rules have run.
@@ -36,21 +40,38 @@ type Evaluation struct {
 	Alerts []Alert
 	// Err names the rules that failed. Their alerts are as an earlier evaluation left them.
 	Err error
+	// Troubles says what else keeps alerts from reaching anybody.
+	Troubles []string
+
+	nextDue       time.Time
+	seesAllGroups bool
 }
 
-// latestMetrics asks for the metrics anew at each use. They hold a whole model, which is too large to keep.
-type latestMetrics func() Metrics
+// View is the metrics, and how far they can be trusted.
+type View interface {
+	Metrics
+	// CanJudge reports whether a metric could disprove an alert with these labels that an earlier process raised.
+	CanJudge(metric string, label func(name string) string) bool
+	// SeesKafka reports whether the metrics are current.
+	SeesKafka() bool
+	// SeesAllGroups reports whether no group could be missing.
+	SeesAllGroups() bool
+}
 
-func (l latestMetrics) Select(wanted func(name string) bool, visit func(collector.Sample)) {
+// latestView asks for the view anew at each use. It holds a whole model, which is too large to keep.
+type latestView func() View
+
+func (l latestView) Select(wanted func(name string) bool, visit func(collector.Sample)) {
 	l().Select(wanted, visit)
 }
 
 // Service evaluates the rules on a schedule and pushes the alerts.
 type Service struct {
-	metrics   latestMetrics
+	view      latestView
+	changed   <-chan struct{}
 	senders   []*sender
 	startedAt time.Time
-	failures  prometheus.Counter
+	health    healthMetrics
 	log       *streak.Log
 	reloads   chan *Rules
 	latest    atomic.Pointer[Evaluation]
@@ -60,23 +81,14 @@ type Service struct {
 	evaluator *Evaluator
 }
 
-// NewService returns a service that has evaluated nothing yet. It calls metrics once for each evaluation,
+// NewService returns a service that has evaluated nothing yet. It calls view once for each evaluation,
 // and from any goroutine that reads an annotation that queries.
-func NewService(metrics func() Metrics, options ServiceOptions) *Service {
-	factory := promauto.With(options.Registerer)
-	failures := factory.NewCounter(prometheus.CounterOpts{
-		Name: "kafka_lookout_rule_evaluation_failures_total",
-		Help: "Evaluations in which a rule failed.",
-	})
-	pushSuccess := factory.NewGaugeVec(prometheus.GaugeOpts{
-		Name: "kafka_lookout_alertmanager_push_success",
-		Help: "1 if the last push to this Alertmanager succeeded.",
-	}, []string{"alertmanager"})
-
+func NewService(view func() View, options ServiceOptions) *Service {
 	service := &Service{
-		metrics:   metrics,
+		view:      view,
+		changed:   options.Changed,
 		startedAt: time.Now(),
-		failures:  failures,
+		health:    newHealthMetrics(options.Registerer),
 		log:       streak.New(options.Logger, "Rule evaluation"),
 		reloads:   make(chan *Rules, 1),
 		evaluator: NewEvaluator(options.Rules, options.Labels, options.ExternalURL),
@@ -88,7 +100,6 @@ func NewService(metrics func() Metrics, options ServiceOptions) *Service {
 			peer:    peer,
 			service: service,
 			changed: wait.NewSignal(),
-			success: pushSuccess.WithLabelValues(peer.name()),
 			log:     streak.New(options.Logger.With("alertmanager", peer.name()), "Push"),
 		})
 	}
@@ -101,7 +112,9 @@ func (s *Service) Latest() maybe.Of[Evaluation] {
 	if latest == nil {
 		return maybe.Of[Evaluation]{}
 	}
-	return maybe.Known(*latest)
+	evaluation := *latest
+	evaluation.Troubles = s.troubles(evaluation)
+	return maybe.Known(evaluation)
 }
 
 // Reload replaces the rules. Only one goroutine may call it.
@@ -125,21 +138,32 @@ func (s *Service) Run(ctx context.Context) {
 
 	// Evaluations are stamped with their due time. A late timer would otherwise
 	// stretch a `for` of two intervals to three.
-	due := time.Now()
+	tick := time.Now()
+	at := tick
 	for {
-		s.evaluate(ctx, due)
+		s.evaluate(ctx, at)
 
 		interval := s.evaluator.Rules.Interval
-		missed := time.Since(due).Truncate(interval)
-		due = due.Add(missed + interval)
+		if overdue := time.Since(tick); overdue >= 0 {
+			tick = tick.Add(overdue.Truncate(interval) + interval)
+		}
+		due := tick
+		if page := s.evaluator.nextPageAt; !page.IsZero() && page.Before(due) {
+			due = page
+		}
 
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(time.Until(due)):
+			at = due
+		case <-s.changed:
+			wait.For(ctx, min(time.Until(at.Add(shortestPause)), time.Until(due)))
+			at = time.Now()
 		case rules := <-s.reloads:
 			s.evaluator.Rules = rules
-			due = time.Now()
+			tick = time.Now()
+			at = tick
 		}
 	}
 }
@@ -148,16 +172,23 @@ func (s *Service) evaluate(ctx context.Context, at time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 
-	err := s.evaluator.evaluate(ctx, s.metrics(), s.metrics, at)
+	view := s.view()
+	err := s.evaluator.runRules(ctx, view, s.view, at)
 	if ctx.Err() != nil {
 		return
 	}
+	s.evaluator.keep(at, func(alert *Alert) bool {
+		return alert.isRestored() && !s.evaluator.Rules.canJudge(alert, view)
+	})
+	s.evaluator.settle(at, view.SeesKafka())
 
 	s.log.Record(err)
-	if err != nil {
-		s.failures.Inc()
-	}
-	s.publish(err)
+	s.health.recordEvaluation(err)
+	s.publish(Evaluation{
+		Err:           err,
+		nextDue:       time.Now().Add(s.evaluator.Rules.Interval),
+		seesAllGroups: view.SeesAllGroups(),
+	})
 }
 
 func (s *Service) restore(alerts []Alert) {
@@ -167,13 +198,15 @@ func (s *Service) restore(alerts []Alert) {
 	s.evaluator.Restore(alerts)
 
 	// If the rules have not run yet, their first evaluation publishes these alerts.
-	if latest := s.Latest(); latest.Known {
-		s.publish(latest.Value.Err)
+	if latest := s.latest.Load(); latest != nil {
+		s.publish(*latest)
 	}
 }
 
-func (s *Service) publish(evaluationErr error) {
-	s.latest.Store(&Evaluation{Alerts: s.evaluator.Alerts(), Err: evaluationErr})
+// publish adds the present alerts to an evaluation.
+func (s *Service) publish(evaluation Evaluation) {
+	evaluation.Alerts = s.evaluator.Alerts()
+	s.latest.Store(&evaluation)
 	for _, sender := range s.senders {
 		sender.changed.Raise()
 	}

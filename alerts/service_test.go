@@ -1,101 +1,51 @@
 package alerts
 
 import (
-	"bytes"
-	"context"
-	"log/slog"
-	"net/http"
-	"net/url"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
-
-const hotRule = `{alert: Hot, expr: heat > 0, for: 10m, keep_firing_for: 2m, labels: {severity: critical},
-	annotations: {summary: "{{ $value }} at {{ $labels.instance }}"}}`
-
-// fixture has one gauge for rules to read, and an Alertmanager to push to.
-type fixture struct {
-	heat atomic.Int64
-	peer *fakeAlertmanager
-	log  bytes.Buffer
-}
-
-func newFixture(heat int64) *fixture {
-	f := &fixture{peer: newFakeAlertmanager()}
-	f.heat.Store(heat)
-	return f
-}
-
-func (f *fixture) metrics() Metrics {
-	return heat(rooms{"1": float64(f.heat.Load())})
-}
-
-func (f *fixture) newService(t *testing.T, rules ...string) *Service {
-	address := &url.URL{Scheme: "http", Host: "alertmanager", User: url.UserPassword("marker-token", "marker-password")}
-	return NewService(f.metrics, ServiceOptions{
-		Rules:         mustParse(t, ruleFile(rules...)),
-		Labels:        map[string]string{"instance": "kafka:9092"},
-		ExternalURL:   &url.URL{},
-		Alertmanagers: []*url.URL{address},
-		Client:        &http.Client{Transport: f.peer},
-		Registerer:    prometheus.NewRegistry(),
-		Logger:        slog.New(slog.NewTextHandler(&f.log, nil)),
-	})
-}
-
-// start runs a service until the test ends, or the returned function is called.
-func start(t *testing.T, service *Service) func() {
-	ctx, cancel := context.WithCancel(t.Context())
-	go service.Run(ctx)
-	return func() {
-		cancel()
-		synctest.Wait()
-	}
-}
 
 func TestAnAlertIsPendingThenFiresLingersAndResolves(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(7)
 		start(t, f.newService(t, hotRule))
-		assert.False(t, f.peer.activeAfter(10*time.Minute-time.Second, "Hot"))
+		assert.False(t, f.activeAfter(10*time.Minute-time.Second, "Hot"))
 
-		first := f.peer.alertAfter(time.Second, "Hot")
+		first := f.alertAfter(time.Second, "Hot")
 		assert.True(t, isActive(first))
-		assert.Equal(t, "7 at kafka:9092", first.Annotations["summary"])
+		assert.EqualValues(t, "7 at kafka:9092", first.Annotations["summary"])
 		assert.Equal(t, alertLifetime, time.Until(first.EndsAt))
 
 		f.heat.Store(9)
-		later := f.peer.alertAfter(time.Hour, "Hot")
+		later := f.alertAfter(time.Hour, "Hot")
 		assert.True(t, isActive(later))
 		assert.Equal(t, first.StartsAt, later.StartsAt)
-		assert.Equal(t, "9 at kafka:9092", later.Annotations["summary"])
-		assert.InDelta(t, 61, f.peer.postCount(), 1, "it is sent each minute")
+		assert.EqualValues(t, "9 at kafka:9092", later.Annotations["summary"])
+		assert.InDelta(t, 61, f.peer.Posts(), 1, "it is sent each minute")
 
 		f.heat.Store(0)
-		assert.True(t, f.peer.activeAfter(2*time.Minute, "Hot"))
-		assert.False(t, f.peer.activeAfter(15*time.Second, "Hot"))
+		assert.True(t, f.activeAfter(2*time.Minute, "Hot"))
+		assert.False(t, f.activeAfter(15*time.Second, "Hot"))
 
-		postsAtResolution := f.peer.postCount()
-		assert.False(t, f.peer.activeAfter(time.Hour, "Hot"))
-		assert.InDelta(t, 5, f.peer.postCount()-postsAtResolution, 1, "a resolution is sent for five minutes")
+		postsAtResolution := f.peer.Posts()
+		assert.False(t, f.activeAfter(time.Hour, "Hot"))
+		assert.Equal(t, postsAtResolution, f.peer.Posts(), "a resolution is sent once")
 	})
 }
 
 func TestDowntimeLosesNoAlertAndLeaksNoSecret(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(1)
-		f.peer.setDown(true)
+		f.peer.SetDown(true)
 		stop := start(t, f.newService(t, hotRule))
-		assert.False(t, f.peer.activeAfter(35*time.Minute, "Hot"))
+		assert.False(t, f.activeAfter(35*time.Minute, "Hot"))
 
-		f.peer.setDown(false)
-		assert.True(t, f.peer.activeAfter(retryInterval, "Hot"))
+		f.peer.SetDown(false)
+		assert.True(t, f.activeAfter(retryInterval, "Hot"))
 
 		stop()
 		log := f.log.String()
@@ -108,12 +58,12 @@ func TestARestartNeitherResolvesNorFiresAnew(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(1)
 		stop := start(t, f.newService(t, hotRule))
-		first := f.peer.alertAfter(11*time.Minute, "Hot")
+		first := f.alertAfter(11*time.Minute, "Hot")
 		stop()
 
 		start(t, f.newService(t, hotRule))
 		for range 12 {
-			alert := f.peer.alertAfter(time.Minute, "Hot")
+			alert := f.alertAfter(time.Minute, "Hot")
 			require.True(t, isActive(alert))
 			require.Equal(t, first.StartsAt, alert.StartsAt)
 		}
@@ -125,11 +75,11 @@ func TestAReloadKeepsStateAndResolvesWhatWasRemoved(t *testing.T) {
 		f := newFixture(1)
 		service := f.newService(t, hotRule, "{record: doubled, expr: 2 * heat}", "{alert: Removed, expr: doubled == 2}")
 		start(t, service)
-		assert.True(t, f.peer.activeAfter(11*time.Minute, "Removed"))
+		assert.True(t, f.activeAfter(11*time.Minute, "Removed"))
 
 		service.Reload(mustParse(t, ruleFile(hotRule)))
-		assert.False(t, f.peer.activeAfter(time.Second, "Removed"))
-		assert.True(t, f.peer.activeAfter(5*time.Minute, "Hot"))
+		assert.False(t, f.activeAfter(time.Second, "Removed"))
+		assert.True(t, f.activeAfter(5*time.Minute, "Hot"))
 	})
 }
 
@@ -147,6 +97,7 @@ func TestLatestHasTheAlertsAndTheErrorOfTheLastEvaluation(t *testing.T) {
 		latest := service.Latest()
 		require.True(t, latest.Known)
 		assert.ErrorContains(t, latest.Value.Err, `rule "Broken"`)
+		assert.Zero(t, f.gauge(t, successMetric))
 		require.Len(t, latest.Value.Alerts, 1)
 		assert.Equal(t, "Hot", latest.Value.Alerts[0].Name())
 
@@ -154,5 +105,51 @@ func TestLatestHasTheAlertsAndTheErrorOfTheLastEvaluation(t *testing.T) {
 		time.Sleep(defaultInterval)
 		synctest.Wait()
 		assert.NoError(t, service.Latest().Value.Err)
+	})
+}
+
+func TestAnAlertOutlivesADaemonThatIsAwayAndComesBackBlind(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(1)
+		stop := start(t, f.newService(t, hotRule))
+		require.True(t, f.activeAfter(11*time.Minute, "Hot"))
+		stop()
+		assert.True(t, f.staysActive(50*time.Minute, "Hot"))
+
+		f.heat.Store(0)
+		f.blind.Store(true)
+		start(t, f.newService(t, hotRule))
+		assert.True(t, f.staysActive(2*time.Hour, "Hot"))
+
+		f.blind.Store(false)
+		assert.False(t, f.activeAfter(2*time.Minute+defaultInterval, "Hot"))
+	})
+}
+
+func TestARecoveryIsNotSentWhileTheCauseCouldBeBack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(1)
+		start(t, f.newService(t, hotRule))
+		time.Sleep(11 * time.Minute)
+		f.heat.Store(0)
+		time.Sleep(time.Minute)
+
+		f.blind.Store(true)
+		assert.True(t, f.staysActive(20*time.Minute, "Hot"))
+		f.blind.Store(false)
+		assert.False(t, f.activeAfter(defaultInterval, "Hot"))
+	})
+}
+
+func TestAChangePagesAsSoonAsItsWaitIsOver(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(0)
+		start(t, f.newService(t, "{alert: Hot, expr: heat > 0, for: 10s, labels: {severity: critical}}"))
+		time.Sleep(8 * time.Second)
+
+		f.heat.Store(1)
+		f.changed.Raise()
+		assert.False(t, f.activeAfter(10*time.Second-time.Millisecond, "Hot"))
+		assert.True(t, f.activeAfter(time.Millisecond, "Hot"))
 	})
 }

@@ -10,6 +10,8 @@ type Metric struct {
 	Name   string
 	Help   string
 	Traits Traits
+	// Hold is set for what the rules read, so that no alert ends while Kafka is out of sight.
+	Hold Hold
 	Series
 }
 
@@ -38,6 +40,10 @@ const (
 
 // Has reports whether the metric has the trait.
 func (m Metric) Has(trait Traits) bool { return m.Traits&trait != 0 }
+
+func isLive(m Metric) bool { return m.Has(live) }
+
+func isInventory(m Metric) bool { return !m.Has(live) }
 
 // Type returns the metric's Prometheus type.
 func (m Metric) Type() string {
@@ -76,6 +82,13 @@ func Lookup(name string) (Metric, bool) {
 
 // collect passes a metric's series to visit, which must not keep the slice.
 func (v *View) collect(m Metric, visit func(labelValues []string, value float64)) {
+	v.collectPresent(m, visit)
+	for _, series := range v.heldSeriesOf(m) {
+		visit(series.labelValues, series.value)
+	}
+}
+
+func (v *View) collectPresent(m Metric, visit func(labelValues []string, value float64)) {
 	switch {
 	case m.Has(PerPartition) && !v.options.PartitionMetrics:
 	case m.Has(Replication) && !v.options.ReplicationChecks:

@@ -39,8 +39,9 @@ type Collector struct {
 	registry prometheus.Gatherer
 	page     gzipPage
 
-	mu        sync.Mutex
-	selection *Selection
+	mu sync.Mutex
+	// last is the view that the next one takes its held series from.
+	last *View
 }
 
 // New returns a collector. The registry's metrics are served beside the cluster's.
@@ -53,9 +54,14 @@ func (c *Collector) View() *View {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 
-	m := c.model()
-	if c.selection == nil || c.selection.inventory != m.Inventory {
-		c.selection = newSelection(m.Inventory, c.options)
+	view := &View{Model: c.model(), options: c.options, gathered: sync.OnceValues(c.registry.Gather)}
+	if c.last != nil && c.last.Model.Inventory == view.Model.Inventory {
+		view.Selected = c.last.Selected
+	} else {
+		view.Selected = newSelection(view.Model.Inventory, c.options)
+		view.Selected.held = view.holdFrom(c.last, isInventory)
 	}
-	return &View{Model: m, Selected: c.selection, options: c.options, gathered: sync.OnceValues(c.registry.Gather)}
+	view.heldLive = view.holdFrom(c.last, isLive)
+	c.last = view
+	return view
 }

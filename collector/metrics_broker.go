@@ -21,11 +21,13 @@ func brokerMetrics() []Metric {
 		{
 			Name:   "kafka_broker_rack_info",
 			Help:   "Always 1, for each broker whose rack is known.",
+			Hold:   slowFact(metadataIsRead),
 			Series: Series{Labels: []string{"broker", "rack"}, collect: collectRacks},
 		},
 		{
 			Name:   "kafka_broker_up",
 			Help:   "1 if Kafka lists the broker, 0 if it holds replicas but is gone.",
+			Hold:   Hold{keeps: isZero, until: metadataIsRead},
 			Series: perBroker(func(b *model.Broker) value { return flag(b.Up) }),
 		},
 		{
@@ -35,20 +37,29 @@ func brokerMetrics() []Metric {
 			Series: perBroker(func(b *model.Broker) value { return maybeFlag(b.Reachable) }),
 		},
 		{
+			Name:   "kafka_broker_unresponsive",
+			Help:   "1 if Kafka lists the broker, and it does not answer us while others do. Left out otherwise.",
+			Traits: live,
+			Series: perBroker(func(b *model.Broker) value { return onlyIf(b.Unresponsive) }),
+		},
+		{
 			Name:   "kafka_broker_leader_partitions",
 			Help:   "Partitions that the broker leads.",
 			Traits: Replication,
+			Hold:   slowFact(metadataIsRead),
 			Series: countPerBroker(func(b *model.Broker) int { return b.Load.Leaders }),
 		},
 		{
 			Name:   "kafka_broker_replicas",
 			Help:   "Replicas that the broker holds.",
+			Hold:   slowFact(metadataIsRead),
 			Series: perBroker(func(b *model.Broker) value { return number(b.Load.Replicas) }),
 		},
 		{
 			Name:   "kafka_broker_out_of_sync_replicas",
 			Help:   "The broker's replicas outside their ISR, apart from those that a reassignment is adding.",
 			Traits: Replication,
+			Hold:   badNews(metadataIsRead),
 			Series: countPerBroker(func(b *model.Broker) int { return b.Load.OutOfSync }),
 		},
 		{
@@ -67,18 +78,21 @@ func brokerMetrics() []Metric {
 			Name:   "kafka_broker_isr_recent_episodes",
 			Help:   "Separate times that the broker fell out of sync in the last 30 minutes.",
 			Traits: live | History | Replication,
+			Hold:   badNews(metadataIsRead),
 			Series: countPerBroker(func(b *model.Broker) int { return b.RecentEpisodes }),
 		},
 		{
 			Name:   "kafka_internal_topic_leader_partitions",
 			Help:   "Partitions of the internal topic that the broker leads.",
 			Traits: Replication,
+			Hold:   slowFact(metadataIsRead),
 			Series: perInternalLoad(func(load *model.Load) value { return number(load.Leaders) }),
 		},
 		{
 			Name:   "kafka_internal_topic_sole_replica_partitions",
 			Help:   "Partitions of the internal topic whose only replica is on the broker.",
 			Traits: Replication,
+			Hold:   slowFact(metadataIsRead),
 			Series: perInternalLoad(func(load *model.Load) value { return number(load.SoleReplicas) }),
 		},
 	}

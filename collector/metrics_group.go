@@ -21,6 +21,7 @@ func groupMetrics() []Metric {
 		{
 			Name:   "kafka_consumergroup_coordinator_available",
 			Help:   "0 while the group's offsets partition is leaderless or under min ISR.",
+			Hold:   Hold{keeps: isZero, until: coordinatorIsKnown},
 			Series: perGroup(func(g *model.Group) value { return maybeFlag(g.CoordinatorAvailable) }),
 		},
 		{

@@ -21,6 +21,7 @@ func lossMetrics() []Metric {
 			Name:   "kafka_rack_loss_offline_partitions",
 			Help:   "Partitions that would go offline if the rack were lost now.",
 			Traits: Replication,
+			Hold:   badNews(rackLossIsKnown),
 			Series: perRackLoss((*risk.Impact).OfflinePartitions),
 		},
 		{
@@ -33,6 +34,7 @@ func lossMetrics() []Metric {
 			Name:   "kafka_rack_loss_unwritable_partitions",
 			Help:   "Partitions that would keep a leader but start to refuse acks=all if the rack were lost now.",
 			Traits: Replication,
+			Hold:   badNews(rackLossIsKnown),
 			Series: perRackLoss((*risk.Impact).UnwritablePartitions),
 		},
 		{

@@ -64,17 +64,20 @@ func monitorMetrics() []Metric {
 		{
 			Name:   "kafka_lookout_internal_topics_hidden",
 			Help:   "1 if there are groups but __consumer_offsets cannot be seen.",
+			Hold:   badNews(groupsAreListed),
 			Series: perCluster(func(v *View) value { return maybeFlag(v.Model.InternalTopicsHidden) }),
 		},
 		{
 			Name:   "kafka_lookout_unseen_offsets_partitions",
 			Help:   "Offsets partitions whose groups have not been listed since this process started.",
+			Hold:   slowFact(groupsAreListed),
 			Series: perCluster(func(v *View) value { return maybeNumber(v.Model.UnlistedOffsetsPartitions) }),
 		},
 		{
 			Name:   "kafka_lookout_unknown_waits",
 			Help:   "Pairs of a group and a topic whose lag in seconds is still being searched for. Left out at 0.",
 			Traits: History,
+			Hold:   badNews(groupsAreListed),
 			Series: perCluster(func(v *View) value { return unlessZero(v.Model.UnresolvedPositions) }),
 		},
 		{

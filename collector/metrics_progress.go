@@ -10,11 +10,13 @@ func progressMetrics() []Metric {
 		{
 			Name:   "kafka_consumergroup_lag_seconds",
 			Help:   "How long the oldest unread record had waited at the last poll. 0 when caught up.",
+			Hold:   Hold{keeps: isBehind, until: progressIsRead},
 			Series: perPosition(func(p *model.Position) value { return seconds(p.TimeLag()) }),
 		},
 		{
 			Name: "kafka_consumergroup_min_lag_seconds",
 			Help: "Where lag in seconds is unknown, the least that it can be. Left out at 0.",
+			Hold: badNews(progressIsRead),
 			Series: perPosition(func(p *model.Position) value {
 				return seconds(maybe.If(!p.TimeLag().Known && p.MinTimeLag() > 0, p.MinTimeLag()))
 			}),
@@ -24,6 +26,7 @@ func progressMetrics() []Metric {
 			Help: "Partitions where a record has waited at the unmoved commit of a running group for 45 seconds, " +
 				"or for up to 5 minutes if the group commits seldom.",
 			Traits: History,
+			Hold:   badNews(progressIsRead),
 			Series: perPosition(func(p *model.Position) value { return maybeNumber(p.Stalled) }),
 		},
 		{
@@ -40,6 +43,7 @@ func progressMetrics() []Metric {
 			Name: "kafka_consumergroup_catching_up",
 			Help: "1 while its commits move, and its lag in seconds falls or it will catch up " +
 				"before retention deletes. Left out otherwise.",
+			Hold:   slowFact(positionIsRead),
 			Series: perPosition(func(p *model.Position) value { return onlyIf(p.CatchingUp()) }),
 		},
 		{
@@ -51,6 +55,7 @@ func progressMetrics() []Metric {
 			Name: "kafka_consumergroup_retention_used_ratio",
 			Help: "An unread record's wait over its wait plus its time left, in the worst partition, " +
 				"or the backlog's size over retention.bytes if that is more. Left out at 0.",
+			Hold: Hold{keeps: isPastHalf, until: progressIsRead},
 			Series: perPosition(func(p *model.Position) value {
 				used := p.RetentionUsed().Or(0)
 				return rounded(maybe.If(used > 0, used))
@@ -66,18 +71,21 @@ func progressMetrics() []Metric {
 			Name:   "kafka_consumergroup_last_loss_timestamp_seconds",
 			Help:   "When records were last deleted before a running or stopped group read them. Left out if never.",
 			Traits: History,
+			Hold:   badNews(positionIsRead),
 			Series: perPosition(func(p *model.Position) value { return unlessZero(p.LostAt().Unix()) }),
 		},
 		{
 			Name:   "kafka_consumergroup_last_rewind_timestamp_seconds",
 			Help:   "When a commit last went backwards. Left out if none has.",
 			Traits: History,
+			Hold:   badNews(positionIsRead),
 			Series: perPosition(func(p *model.Position) value { return unlessZero(p.RewoundAt().Unix()) }),
 		},
 		{
 			Name:   "kafka_consumergroup_rebalancing",
 			Help:   "1 if it rebalanced, or its members changed, in the last 7 minutes. Left out otherwise.",
 			Traits: History,
+			Hold:   badNews(groupsAreListed),
 			Series: perGroup(func(g *model.Group) value { return onlyIf(g.Rebalancing) }),
 		},
 		{
@@ -91,6 +99,7 @@ func progressMetrics() []Metric {
 			Name:   "kafka_offsets_retention_seconds",
 			Help:   "How long a group without members keeps its commits.",
 			Traits: live,
+			Hold:   slowFact(offsetsRetentionIsRead),
 			Series: perCluster(func(v *View) value { return seconds(v.Model.OffsetsRetention) }),
 		},
 	}

@@ -8,6 +8,7 @@ func quorumMetrics() []Metric {
 			Name:   "kafka_quorum_available",
 			Help:   "1 if an active controller answers, 0 if one used to and none does.",
 			Traits: live,
+			Hold:   Hold{keeps: isZero, until: quorumIsRead},
 			Series: perCluster(func(v *View) value { return maybeFlag(v.Model.Quorum.Available) }),
 		},
 		{
@@ -20,12 +21,14 @@ func quorumMetrics() []Metric {
 			Name:   "kafka_quorum_voters",
 			Help:   "Controllers in the quorum.",
 			Traits: live,
+			Hold:   slowFact(votersAreRead),
 			Series: perCluster(func(v *View) value { return unlessZero(len(v.Model.Quorum.Voters)) }),
 		},
 		{
 			Name:   "kafka_quorum_spare_voters",
 			Help:   "How many more controllers can be lost before the quorum stops.",
 			Traits: live,
+			Hold:   Hold{keeps: isZero, until: votersAreRead},
 			Series: perCluster(func(v *View) value { return maybeNumber(v.Model.Quorum.SpareVoters) }),
 		},
 		{

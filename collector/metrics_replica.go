@@ -14,12 +14,14 @@ func replicaMetrics() []Metric {
 			Name:   "kafka_topic_stuck_reassigning_partitions",
 			Help:   "Partitions being moved to a replica that is dead, or has come no closer for 15 seconds. Left out at 0.",
 			Traits: History | Replication,
+			Hold:   badNews(followersAreRead),
 			Series: perTopic(func(t *model.Topic) value { return unlessZero(t.StuckReassignments) }),
 		},
 		{
 			Name:   "kafka_topic_stuck_transaction_partitions",
 			Help:   "Partitions whose last stable offset has stood below the end for 15 seconds. Left out at 0.",
 			Traits: History,
+			Hold:   badNews(transactionsAreRead),
 			Series: perTopic(func(t *model.Topic) value { return unlessZero(t.StuckTransactions) }),
 		},
 	}

@@ -12,6 +12,7 @@ func storageMetrics() []Metric {
 		{
 			Name:   "kafka_log_dir_offline",
 			Help:   "1 if the broker has given up on the directory.",
+			Hold:   badNews(disksAreRead),
 			Series: perLogDir(func(dir cluster.LogDir) value { return flag(dir.Offline) }),
 		},
 		{
@@ -22,11 +23,13 @@ func storageMetrics() []Metric {
 		{
 			Name:   "kafka_log_dir_capacity_bytes",
 			Help:   "The size of the directory's volume, from Kafka 3.3.",
+			Hold:   slowFact(disksAreRead),
 			Series: perLogDir(func(dir cluster.LogDir) value { return maybeNumber(dir.TotalBytes) }),
 		},
 		{
 			Name:   "kafka_log_dir_free_bytes",
 			Help:   "Usable space on the directory's volume, from Kafka 3.3.",
+			Hold:   slowFact(disksAreRead),
 			Series: perLogDir(func(dir cluster.LogDir) value { return maybeNumber(dir.UsableBytes) }),
 		},
 		{
@@ -37,6 +40,7 @@ func storageMetrics() []Metric {
 		{
 			Name: "kafka_internal_topic_largest_partition_bytes",
 			Help: "The size of the internal topic's largest replica.",
+			Hold: slowFact(sizeIsRead),
 			Series: perTopic(func(t *model.Topic) value {
 				if !t.Internal() {
 					return value{}

@@ -17,18 +17,21 @@ func useMetrics() []Metric {
 		{
 			Name:   "kafka_consumergroup_topic_info",
 			Help:   "Always 1. The state is running, stopped or idle.",
+			Hold:   slowFact(positionIsRead),
 			Series: labelPerPosition("state", func(p *model.Position) string { return p.Use.String() }),
 		},
 		{
 			Name: "kafka_consumergroup_lag_cause_info",
 			Help: "1 if the lag has a cause with an alert of its own: " +
 				"coordinator, offline_partition, transaction or stall. Left out otherwise.",
+			Hold:   slowFact(positionIsRead),
 			Series: labelPerPosition("cause", func(p *model.Position) string { return string(p.Cause) }),
 		},
 		{
 			Name: "kafka_consumergroup_oldest_unread_offset",
 			Help: "For a group that is stalled, stopped, or running over 45 seconds behind: " +
 				"the record that holds it up, and the member that has its partition.",
+			Hold: slowFact(positionIsRead),
 			Series: Series{
 				Labels:  []string{"consumergroup", "topic", "partition", "client_id", "host"},
 				collect: collectOldestUnread,
@@ -44,11 +47,13 @@ func useMetrics() []Metric {
 			Help: "Those of them that already held records when they were first seen assigned, " +
 				"so that a member may have skipped these or hang on one. Left out at 0.",
 			Traits: History,
+			Hold:   badNews(positionIsRead),
 			Series: perPosition(func(p *model.Position) value { return unlessZero(p.UnknownStarts()) }),
 		},
 		{
 			Name:   "kafka_consumergroup_out_of_range_partitions",
 			Help:   "Partitions whose commit is past the end of the log. Left out at 0.",
+			Hold:   badNews(positionIsRead),
 			Series: perPosition(func(p *model.Position) value { return unlessZero(p.OutOfRange()) }),
 		},
 		{
@@ -56,12 +61,14 @@ func useMetrics() []Metric {
 			Help: "Partitions where a running group stands before offsets that may all be markers and aborted " +
 				"records, which grew over a minute after its commit. Left out at 0.",
 			Traits: History,
+			Hold:   badNews(positionIsRead),
 			Series: perPosition(func(p *model.Position) value { return unlessZero(p.Unverified()) }),
 		},
 		{
 			Name:   "kafka_consumergroup_not_committing",
 			Help:   "1 if the group has members and no commit at all, while records arrive. Left out otherwise.",
 			Traits: History,
+			Hold:   badNews(progressIsRead),
 			Series: overPositions(func(v *View, g *model.Group) value {
 				return onlyIf(g.NeverCommitted && v.Selected.count(g, (*model.Position).NotCommitting) > 0)
 			}),
@@ -70,6 +77,7 @@ func useMetrics() []Metric {
 			Name:   "kafka_consumergroup_stopped_topics",
 			Help:   "Topics that the group has stopped reading, and where records wait. Left out at 0.",
 			Traits: History,
+			Hold:   badNews(progressIsRead),
 			Series: overPositions(func(v *View, g *model.Group) value {
 				return unlessZero(v.Selected.count(g, (*model.Position).StoppedWithBacklog))
 			}),
@@ -79,19 +87,22 @@ func useMetrics() []Metric {
 			Help: "For an empty group that has stopped: " +
 				"the earliest time from which offsets.retention.minutes may be running.",
 			Traits: History,
+			Hold:   badNews(progressIsRead),
 			Series: overPositions(offsetsRetentionStart),
 		},
 		{
 			Name: "kafka_idle_groups",
 			Help: "Groups that have never been seen to read a topic where a record has waited for 10 minutes.",
+			Hold: badNews(allGroupsAreRead),
 			Series: perCluster(func(v *View) value {
-				groupsWereRead := v.Model.UnlistedOffsetsPartitions.Known
-				return maybe.If(groupsWereRead, float64(len(v.Selected.idleGroups())))
+				idle := len(v.Selected.idleGroups())
+				return maybe.If(idle > 0 || v.Model.SeesAllGroups(), float64(idle))
 			}),
 		},
 		{
 			Name:   "kafka_idle_group_backlog_seconds",
 			Help:   "How long an idle group's oldest unread record has waited. Only for the 10 youngest backlogs.",
+			Hold:   badNews(positionIsRead),
 			Series: Series{Labels: []string{"consumergroup", "topic"}, collect: collectYoungestIdle},
 		},
 	}

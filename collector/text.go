@@ -27,12 +27,12 @@ func (v *View) WriteText(w io.Writer) error {
 
 // writeInventory writes what stays the same for as long as the inventory does.
 func (v *View) writeInventory(w io.Writer) error {
-	return v.writeCatalog(w, func(m Metric) bool { return !m.Has(live) })
+	return v.writeCatalog(w, isInventory)
 }
 
 // writeLive writes the rest.
 func (v *View) writeLive(w io.Writer) error {
-	if err := v.writeCatalog(w, func(m Metric) bool { return m.Has(live) }); err != nil {
+	if err := v.writeCatalog(w, isLive); err != nil {
 		return err
 	}
 	// A registry that fails in part still returns the rest.

@@ -17,6 +17,7 @@ type View struct {
 	Selected *Selection
 
 	options  Options
+	heldLive heldMetrics
 	gathered func() ([]*dto.MetricFamily, error)
 }
 
@@ -28,12 +29,13 @@ type Selection struct {
 	// Losses is unknown without replication checks. Filters do not apply to it.
 	Losses maybe.Of[risk.Losses]
 
-	inventory *model.Inventory
+	held heldMetrics
 	// positions holds those of all Groups in one list, as two dozen metrics walk them.
 	positions []groupPosition
 	// rejected holds the topics that have no series for partitions or groups.
-	rejected   map[*model.Topic]bool
-	idleGroups func() []idleGroup
+	rejected      map[*model.Topic]bool
+	idleGroups    func() []idleGroup
+	groupsByLabel func() map[string]*model.Group
 }
 
 type groupPosition struct {
@@ -45,11 +47,11 @@ func newSelection(inventory *model.Inventory, options Options) *Selection {
 	s := &Selection{
 		Topics:    make([]*model.Topic, 0, len(inventory.Topics)),
 		Groups:    make([]*model.Group, 0, len(inventory.Groups)),
-		inventory: inventory,
 		positions: make([]groupPosition, 0, len(inventory.Groups)),
 		rejected:  map[*model.Topic]bool{},
 	}
 	s.idleGroups = sync.OnceValue(s.findIdleGroups)
+	s.groupsByLabel = sync.OnceValue(s.indexGroups)
 	if options.ReplicationChecks && inventory.Connected() {
 		s.Losses = maybe.Known(risk.EachLoss(inventory))
 	}

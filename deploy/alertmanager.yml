@@ -20,9 +20,10 @@ route:
       repeat_interval: 4h
 
 # Only warnings are inhibited. A silenced alert still inhibits, so an old
-# outage could otherwise swallow the page for a new one.
+# outage could otherwise swallow the page for a new one. KafkaUnreachable
+# inhibits nothing, as it may come from one blind daemon of two.
 inhibit_rules:
-  - source_matchers: [severity = critical, class = outage, alertname =~ "KafkaUnreachable|KafkaCoordinatorUnavailable"]
+  - source_matchers: [alertname = KafkaCoordinatorUnavailable]
     target_matchers: [severity = warning, class = consumer]
     equal: [cluster]
   - source_matchers: [alertname = KafkaBrokerDown]

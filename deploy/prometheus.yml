@@ -1,7 +1,7 @@
 # A complete Prometheus configuration for one kafka-lookout.
-# The 90-second page depends on these intervals and on Alertmanager's group_wait.
+# The page within 60 seconds depends on these intervals and on Alertmanager's group_wait.
 global:
-  scrape_interval: 15s
+  scrape_interval: 10s
   evaluation_interval: 15s
 
 rule_files:

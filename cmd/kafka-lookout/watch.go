@@ -51,12 +51,13 @@ func (d *daemon) newWatch(settings config.Cluster, rules *alerts.Rules) (*watch,
 	options := pollOptions(settings, poll.DaemonSearch, d.haste, logger)
 	w := &watch{name: settings.Name, poller: poll.New(client, options)}
 	w.collector = collector.New(model.NewLive(w.poller.Snapshot).Model, registry, collectorOptions(settings))
-	w.alerts = alerts.NewService(func() alerts.Metrics { return w.collector.View() }, alerts.ServiceOptions{
+	w.alerts = alerts.NewService(func() alerts.View { return w.collector.View() }, alerts.ServiceOptions{
 		Rules:         rules,
 		Labels:        alertLabels(settings),
 		ExternalURL:   d.settings.PublicURL(),
 		Alertmanagers: d.settings.AlertmanagerUrls,
 		Client:        httpClient,
+		Changed:       w.poller.Changed(),
 		Registerer:    registry,
 		Logger:        logger,
 	})
@@ -98,26 +99,19 @@ func (w *watch) run(ctx context.Context) {
 	var wg sync.WaitGroup
 	defer wg.Wait()
 	wg.Go(func() { w.poller.Run(ctx) })
+	if !w.poller.AwaitFirstPolls(ctx) {
+		return
+	}
 
-	// Before the first polls, the rules would see an outage and the probe no brokers.
-	startTheRest := sync.OnceFunc(func() {
-		wg.Go(func() { w.alerts.Run(ctx) })
-		if w.probe != nil {
-			wg.Go(func() { w.probe.Run(ctx) })
-		}
-	})
-	for {
+	wg.Go(func() { w.alerts.Run(ctx) })
+	if w.probe != nil {
+		wg.Go(func() { w.probe.Run(ctx) })
+	}
+	for wait.For(ctx, pageDelay) {
+		w.collector.Prepare()
 		select {
 		case <-ctx.Done():
-			return
 		case <-w.poller.Polled():
-		}
-		monitor := w.poller.Snapshot().Monitor
-		if monitor.Ready(poll.SourceMetadata, poll.SourceBrokers, poll.SourceConfigs, poll.SourceOffsets) {
-			startTheRest()
-		}
-		if wait.For(ctx, pageDelay) {
-			w.collector.Prepare()
 		}
 	}
 }

@@ -34,6 +34,9 @@ func metricTable() string {
 		if metric.Has(collector.Replication) {
 			help += " (R)"
 		}
+		if metric.IsHeld() {
+			help += " (H)"
+		}
 		table += row(code(metric.Name), strings.Join(metric.Labels, ", "), help)
 	}
 	return table
@@ -52,6 +55,9 @@ var labelReference = regexp.MustCompile(`{{ \$labels\.(\w+) }}`)
 func alertTable(rules *alerts.Rules) string {
 	table := header("Alert", "Severity", "Class", "Pending for", "Summary")
 	for rule := range rules.All {
+		if rule.Alert == "" {
+			continue
+		}
 		link := fmt.Sprintf("[%s](../alerts/runbooks/%s.md)", rule.Alert, rule.Alert)
 		// A label's name, in italics, stands for its value.
 		summary := labelReference.ReplaceAllString(rule.Annotations["summary"], "*$1*")

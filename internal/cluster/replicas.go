@@ -6,8 +6,8 @@ import "example.com/kafka-lookout/internal/maybe"
 type Transactions struct {
 	// StableOffsets holds the last stable offsets that are below those end offsets.
 	StableOffsets map[PartitionKey]int64
-	// LeaderMoved lists the partitions that gave no answer for that reason.
-	LeaderMoved []PartitionKey
+	// Unanswered lists the partitions that could not be read.
+	Unanswered []PartitionKey
 }
 
 // StoreIn implements Reading.

@@ -91,7 +91,9 @@ func (s *offsetsStep) followCommits(
 			commit.Content = cluster.Unverified // It may have been aborted since.
 		}
 		wasStalled := commit.StandsStill(s.before.ReadAt, position.StallLimit(s.settings))
-		lost += s.followLogStart(commit, position.MayHaveMarkers, wasStalled, topic)
+		if !facts.mayHaveMoved {
+			lost += s.followLogStart(commit, position.MayHaveMarkers, wasStalled, topic)
+		}
 
 		// A group that cannot read or commit has not stalled. One that had stalled before stays so.
 		if !wasStalled && (facts.heldUp || topic.isOffline(commit.Partition)) {

@@ -20,7 +20,7 @@ type Group struct {
 
 	// Positions is sorted by topic.
 	Positions []Position
-	// ValidAt is the last time at which the commits are known to have held, or Never if there are none.
+	// ValidAt is the last time at which the commits are known to have held, or Never once that is too long ago.
 	ValidAt Time
 	// Current is set if the last poll read the commits.
 	Current bool
@@ -79,15 +79,11 @@ func (s *offsetsStep) followGroup(before Group, listing *cluster.Group) Group {
 		group.ValidAt = s.now
 	} else {
 		group.ValidAt = s.carry(before.ValidAt, s.topology.OffsetsPartition(group.Name))
-		if group.ValidAt != Never {
-			commits = s.lastCommits(before.Positions)
-		}
+		commits = s.lastCommits(before.Positions)
 	}
 
-	group.Positions = nil
-	if group.ValidAt != Never {
-		group.Positions = s.followPositions(before.Positions, commits, s.factsOf(group, before.Positions, listing))
-	}
+	// The positions outlast any blindness, so that no stall or stop is forgotten.
+	group.Positions = s.followPositions(before.Positions, commits, s.factsOf(group, before.Positions, listing))
 	for i := range group.Positions {
 		group.ActiveAt = max(group.ActiveAt, group.Positions[i].MovedAt)
 	}

@@ -74,7 +74,7 @@ func TestWithTheOffsetsTopicHiddenFullListingsDecide(t *testing.T) {
 	assert.Empty(t, readAfter(w, interval, func(*cluster.Offsets) {}).Groups)
 }
 
-func TestWhatCannotBeReadIsKeptForAMinute(t *testing.T) {
+func TestWhatCannotBeReadIsTakenToHoldForAMinute(t *testing.T) {
 	w := oneGroup()
 	partition := cluster.PartitionKey{Topic: cluster.TopicKey{Name: "t"}}
 	unanswered := func(o *cluster.Offsets) {
@@ -83,12 +83,13 @@ func TestWhatCannotBeReadIsKeptForAMinute(t *testing.T) {
 	}
 
 	kept := readAfter(w, time.Minute, unanswered)
-	assert.Len(t, kept.Groups[0].Positions, 1)
+	assert.NotEqual(t, history.Never, kept.Groups[0].ValidAt)
 	assert.True(t, kept.HasEnd(partition))
 	assert.False(t, kept.Logs(w.Cluster.Topics["t"]).Of(0).Known, "kept is not believed")
 
 	dropped := readAfter(w, time.Second, unanswered)
-	assert.Empty(t, dropped.Groups[0].Positions)
+	assert.Equal(t, history.Never, dropped.Groups[0].ValidAt)
+	assert.Len(t, dropped.Groups[0].Positions, 1, "what the group has done is not forgotten")
 	assert.False(t, dropped.HasEnd(partition))
 }
 

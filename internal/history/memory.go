@@ -35,14 +35,17 @@ type Step struct {
 // Advance returns the memory after a reading. It changes neither argument.
 func Advance(memory Memory, step Step) Memory {
 	now := TimeOf(step.At)
+	at := clock{now: now, settings: step.Settings}
 	switch reading := step.Reading.(type) {
 	case cluster.Metadata:
 		if reading.Topology.ClusterID != memory.ClusterID {
 			memory = Memory{ClusterID: reading.Topology.ClusterID}
 		}
-		memory.Replication = memory.Replication.advance(reading, step.Earlier.Topology, now)
+		memory.Replication = memory.Replication.advance(reading, step.Earlier, at)
+	case *cluster.Pings:
+		memory.Replication = memory.Replication.followPings(reading, now)
 	case *cluster.Offsets:
-		memory.Consumption = memory.Consumption.advance(reading, step.Earlier, clock{now: now, settings: step.Settings})
+		memory.Consumption = memory.Consumption.advance(reading, step.Earlier, at)
 	case *cluster.Lookups:
 		memory.Consumption = memory.Consumption.refine(reading, step.Settings)
 	case *cluster.Transactions:

@@ -16,7 +16,7 @@ const (
 	tieredSearchGrowth = 2
 )
 
-// clock is the time of a reading of the offsets, with the settings to judge it by.
+// clock is the time of a reading, with the settings to judge it by.
 type clock struct {
 	now      Time
 	settings Settings

@@ -47,6 +47,8 @@ type Position struct {
 	HasRun  bool
 	// Unassigned is set once the group's members have been seen to read only other topics.
 	Unassigned bool
+	// InTroubleByItself is set if it was far behind, or stopped with a backlog, when Kafka last let it work.
+	InTroubleByItself bool
 	// MayHaveMarkers is set where an offset need not be a record.
 	MayHaveMarkers bool
 }
@@ -148,6 +150,7 @@ func (s *offsetsStep) followPosition(
 
 	s.gauge.measure(position, topic.Topic)
 	topic.keepMarksFor(position, s.gauge)
+	s.followTrouble(position, topic, facts)
 
 	// Most commits stand still, and need no new copy.
 	s.commits = position.Commits
@@ -155,6 +158,18 @@ func (s *offsetsStep) followPosition(
 	if !slices.Equal(s.commits, before) {
 		position.Commits = slices.Clone(s.commits)
 	}
+}
+
+// followTrouble takes a position that has just been measured.
+func (s *offsetsStep) followTrouble(position *Position, topic *topicDraft, facts groupFacts) {
+	isUnreadable := func(commit Commit) bool {
+		return topic.isOffline(commit.Partition) || !logOf(topic.Logs, commit.Partition).Current
+	}
+	if facts.heldUp || slices.ContainsFunc(position.Commits, isUnreadable) {
+		return
+	}
+	hasStopped := position.Use == Stopped && position.OldestPartition.Known
+	position.InTroubleByItself = hasStopped || position.MinTimeLag >= s.settings.Moving
 }
 
 // withUncommittedTopics adds an empty entry for each topic that the members read and have not committed.

@@ -16,12 +16,16 @@ type Replication struct {
 	ISRs map[cluster.TopicKey][][]int32
 	// Incomplete holds the partitions that have a replica outside the ISR.
 	Incomplete map[cluster.PartitionKey]IncompletePartition
+	// Outages holds the topics that have lately refused writes.
+	Outages map[cluster.TopicKey]Outages
 }
 
 // Broker is a broker as it was last seen. One that is down keeps its address and rack.
 type Broker struct {
 	cluster.Broker
 	Churn Churn
+	// SilentSince is from when it has failed our pings while others answered, or Never.
+	SilentSince Time
 }
 
 // IncompletePartition is a partition with a replica outside its ISR.
@@ -84,12 +88,12 @@ func (r Replication) broker(id int32) Broker {
 	return r.Brokers[i]
 }
 
-func (r Replication) advance(metadata cluster.Metadata, earlier *cluster.Topology, now Time) Replication {
+func (r Replication) advance(metadata cluster.Metadata, earlier cluster.Readings, at clock) Replication {
 	topology := r.Complete(metadata.Topology)
 	next := Replication{MetadataFrom: metadata.From, ISRs: r.ISRs, Incomplete: r.Incomplete}
 
 	var changes isrChanges
-	if metadata.Topology != earlier {
+	if metadata.Topology != earlier.Topology {
 		next.ISRs = r.copyISRs(topology)
 		next.Incomplete = r.incompletePartitions(topology)
 		if r.comparableWith(metadata.From, topology) {
@@ -97,12 +101,34 @@ func (r Replication) advance(metadata cluster.Metadata, earlier *cluster.Topolog
 		}
 	}
 
+	next.Outages = followOutages(r.Outages, next.refusingTopics(topology, earlier.Configs), at)
+
 	outOfSync := next.brokersOutOfSync()
 	for _, broker := range topology.Brokers {
-		churn := r.broker(broker.ID).Churn.advance(changes[broker.ID], outOfSync[broker.ID], now)
-		next.Brokers = append(next.Brokers, Broker{Broker: broker, Churn: churn})
+		last := r.broker(broker.ID)
+		churn := last.Churn.advance(changes[broker.ID], outOfSync[broker.ID], at.now)
+		next.Brokers = append(next.Brokers, Broker{Broker: broker, Churn: churn, SilentSince: last.SilentSince})
 	}
 	return next
+}
+
+// followPings learns nothing if no broker answers, as then it is we who are cut off.
+func (r Replication) followPings(pings *cluster.Pings, now Time) Replication {
+	answers := func(broker Broker) bool { return pings.Reachable(broker.Broker).Or(false) }
+	if !slices.ContainsFunc(r.Brokers, answers) {
+		return r
+	}
+
+	r.Brokers = slices.Clone(r.Brokers)
+	for i := range r.Brokers {
+		broker := &r.Brokers[i]
+		if pings.Reachable(broker.Broker).Or(true) {
+			broker.SilentSince = Never
+		} else if broker.SilentSince == Never {
+			broker.SilentSince = now
+		}
+	}
+	return r
 }
 
 // copyISRs copies only the topics whose ISRs have changed.

@@ -7,7 +7,7 @@ import "time"
 type Settings struct {
 	// Precision is the error that lag in seconds may have: the offsets interval.
 	Precision time.Duration
-	// Grace is how long a commit or a log is kept while it cannot be read.
+	// Grace is how long a commit or a log is taken to hold while it cannot be read.
 	Grace time.Duration
 
 	// Stall is how long a record must wait at a commit that does not move, at least, to count as a stall.
@@ -28,6 +28,8 @@ type Settings struct {
 	Rebalancing time.Duration
 	// Stuck is how long a transaction or a new replica may make no progress.
 	Stuck time.Duration
+	// Outage is how long one outage of a topic counts towards the next.
+	Outage time.Duration
 }
 
 // NewSettings returns the settings for offsets that are read at this interval.
@@ -50,6 +52,7 @@ func NewSettings(interval time.Duration) Settings {
 		// A member that keeps missing max.poll.interval.ms, 5 minutes by default, leaves again within this.
 		Rebalancing: 7 * time.Minute,
 		Stuck:       15 * time.Second,
+		Outage:      10 * time.Minute,
 	}
 }
 
@@ -57,7 +60,7 @@ func NewSettings(interval time.Duration) Settings {
 func (s Settings) Hastened(factor int) Settings {
 	thresholds := []*time.Duration{
 		&s.Stall, &s.Behind, &s.Marker, &s.Moving, &s.Restart,
-		&s.CatchingUp, &s.CommitPeriod, &s.Rebalancing, &s.Stuck,
+		&s.CatchingUp, &s.CommitPeriod, &s.Rebalancing, &s.Stuck, &s.Outage,
 	}
 	for _, threshold := range thresholds {
 		*threshold /= time.Duration(factor)

@@ -23,8 +23,8 @@ func advanceTransactions(
 		open[key] = transaction
 	}
 
-	// A new leader does not end a transaction.
-	for _, key := range reading.LeaderMoved {
+	// Only a leader can say that a transaction has ended.
+	for _, key := range reading.Unanswered {
 		if transaction, wasOpen := before[key]; wasOpen {
 			open[key] = transaction
 		}

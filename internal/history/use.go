@@ -45,6 +45,8 @@ type groupFacts struct {
 	readsAll bool
 	// heldUp is set while it is known to be unable to commit, or its commits cannot be read.
 	heldUp bool
+	// mayHaveMoved is set if they may have changed since they were last read.
+	mayHaveMoved bool
 	// busy is as of the last poll.
 	busy  busyTimes
 	share bool
@@ -52,11 +54,12 @@ type groupFacts struct {
 
 func (s *offsetsStep) factsOf(group Group, before []Position, listing *cluster.Group) groupFacts {
 	facts := groupFacts{
-		assignment: assignmentOf(listing),
-		hasMembers: listing.HasMembers(),
-		heldUp:     !group.Current,
-		busy:       findBusyMembers(before, listing),
-		share:      listing.Type == cluster.ShareGroup,
+		assignment:   assignmentOf(listing),
+		hasMembers:   listing.HasMembers(),
+		heldUp:       !group.Current,
+		mayHaveMoved: group.ValidAt != s.now,
+		busy:         findBusyMembers(before, listing),
+		share:        listing.Type == cluster.ShareGroup,
 	}
 	if facts.hasMembers && !facts.assignment.Known {
 		isAssigned := func(p Position) bool { return p.Readers == AssignedMember }

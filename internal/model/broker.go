@@ -2,6 +2,7 @@ package model
 
 import (
 	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/history"
 	"example.com/kafka-lookout/internal/maybe"
 )
 
@@ -10,7 +11,9 @@ type Broker struct {
 	cluster.Broker
 	// Reachable says whether it answers us, whatever Kafka says of it.
 	Reachable maybe.Of[bool]
-	Load      Load
+	// Unresponsive is set if Kafka lists it, and it failed our last ping that any broker answered.
+	Unresponsive bool
+	Load         Load
 	// InternalLoads holds its share of each internal topic that exists.
 	InternalLoads map[string]*Load
 
@@ -36,6 +39,7 @@ func newBrokers(snapshot Snapshot, inventory *Inventory) []Broker {
 		brokers[i] = Broker{
 			Broker:         broker.Broker,
 			Reachable:      snapshot.Readings.Pings.Reachable(broker.Broker),
+			Unresponsive:   broker.Up && broker.SilentSince != history.Never,
 			ISRShrinks:     broker.Churn.Shrinks,
 			ISRExpands:     broker.Churn.Expands,
 			RecentEpisodes: len(broker.Churn.Episodes),

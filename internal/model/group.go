@@ -105,6 +105,7 @@ func (inv *Inventory) addGroups(snapshot Snapshot) {
 	offsetsTopic := inv.Topic(cluster.OffsetsTopic)
 
 	inv.AllGroupsRead = reading.AllRead
+	inv.unlisted = consumption.UnlistedPartitions
 	inv.UnlistedOffsetsPartitions = maybe.Known(len(consumption.UnlistedPartitions))
 	inv.InternalTopicsHidden = maybe.Known(len(consumption.Groups) > 0 && offsetsTopic == nil)
 
@@ -158,6 +159,9 @@ func (inv *Inventory) addFacts(group *Group, offsetsTopic *Topic) {
 	}
 	if commitsHold {
 		group.Positions = maybe.Known(inv.newPositions(group))
+	}
+	if group.isPartlyUnread() {
+		inv.HasUnreadGroups = true
 	}
 
 	for i := range remembered.Positions {

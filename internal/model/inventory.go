@@ -29,6 +29,15 @@ type Inventory struct {
 	// UnresolvedPositions counts those whose time lag is still being searched for.
 	UnresolvedPositions int
 
+	// HasUnreadGroups is set if the commits or logs of any group could not be read.
+	HasUnreadGroups bool
+	// These are set while those readings are recent.
+	SeesConfigs      bool
+	SeesTransactions bool
+	SeesFollowers    bool
+
+	// unlisted holds the offsets partitions whose groups no broker has listed yet.
+	unlisted []int32
 	// These are by broker.
 	loads         map[int32]*Load
 	internalLoads map[int32]map[string]*Load
@@ -44,6 +53,9 @@ func newInventory(snapshot Snapshot) *Inventory {
 	if readings.LogDirs != nil {
 		inventory.LogDirs = readings.LogDirs.Dirs
 	}
+	inventory.SeesConfigs = readings.Configs != nil
+	inventory.SeesTransactions = readings.Transactions != nil
+	inventory.SeesFollowers = readings.Followers != nil
 	inventory.addLoads()
 	inventory.addTopics(snapshot)
 	inventory.addFollowers(snapshot)

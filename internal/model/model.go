@@ -21,6 +21,7 @@ type Model struct {
 	Quorum  Quorum
 	// OffsetsRetention is how long an empty group keeps its commits.
 	OffsetsRetention maybe.Of[time.Duration]
+	RecentOutages    []TopicOutages
 }
 
 // New derives a model.
@@ -33,6 +34,7 @@ func newModel(snapshot Snapshot, inventory *Inventory) *Model {
 	if !m.Connected() {
 		return m
 	}
+	m.RecentOutages = recentOutages(snapshot, inventory)
 	m.Quorum = newQuorum(snapshot)
 	if configs := snapshot.Readings.BrokerConfigs; configs != nil {
 		m.OffsetsRetention = configs.OffsetsRetention

@@ -38,7 +38,8 @@ func (p *Position) judgeBacklogs() {
 		}
 
 		switch {
-		case !commit.StandsStill(at.now, limit), obstacle == CauseOfflinePartition:
+		case !commit.StandsStill(at.now, limit):
+		case obstacle == CauseOfflinePartition && !p.remembered.InTroubleByItself:
 		case obstacle == CauseTransaction:
 			p.Blocked++
 		case canStall, p.crashesOn(commit):
@@ -54,8 +55,12 @@ func (p *Position) judgeBacklogs() {
 	if stalled > 0 {
 		p.blameStall(worstStall)
 	}
-	if p.group.Halted() {
+	if p.group.Halted() && !p.remembered.InTroubleByItself {
 		p.Cause = CauseCoordinator
+	}
+	// An outage must not end the alert for lag that was there before it.
+	if p.Cause == CauseOfflinePartition && p.remembered.InTroubleByItself {
+		p.Cause = ""
 	}
 }
 

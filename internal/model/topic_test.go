@@ -95,7 +95,7 @@ func TestATransactionIsStuckAfter15SecondsAlsoUnderANewLeader(t *testing.T) {
 	assert.Equal(
 		t,
 		1,
-		stuckAfter(time.Second, &cluster.Transactions{LeaderMoved: []cluster.PartitionKey{firstPartition}}),
+		stuckAfter(time.Second, &cluster.Transactions{Unanswered: []cluster.PartitionKey{firstPartition}}),
 	)
 	assert.Zero(t, stuckAfter(time.Minute, openAt(6)))
 	assert.Zero(t, stuckAfter(time.Minute, &cluster.Transactions{}))

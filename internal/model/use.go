@@ -46,7 +46,7 @@ func neverCommitted(group *history.Group) bool {
 // NotCommitting reports whether a record has waited for a group with members that has never committed.
 func (p *Position) NotCommitting() bool {
 	g := p.group
-	if !g.NeverCommitted || g.ThrowAway || g.Halted() {
+	if !g.NeverCommitted || g.ThrowAway {
 		return false
 	}
 	standsStill := func(commit history.Commit) bool { return commit.StandsStill(g.at.now, g.at.settings.Stall) }
@@ -63,7 +63,7 @@ func (p *Position) AssignedWithoutCommit() int {
 
 // StoppedWithBacklog reports whether the group used to read the topic, and records now wait for it.
 func (p *Position) StoppedWithBacklog() bool {
-	return p.Use == history.Stopped && p.HasBacklog && !p.group.Halted()
+	return p.Use == history.Stopped && p.HasBacklog && p.Cause != CauseCoordinator
 }
 
 // IdleBacklog is the age of the backlog of an idle group. It is unknown while that is

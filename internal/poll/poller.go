@@ -37,6 +37,7 @@ type Poller struct {
 	pools    []*kafka.Pool
 	liveness *liveness
 	polled   wait.Signal
+	changed  wait.Signal
 	// tasks has one entry for each source, and metadata is the first.
 	tasks    []*task
 	metadata *task
@@ -53,8 +54,8 @@ type task struct {
 	source   source
 	schedule schedule
 	wakeUp   wait.Signal
-	// polling lets another source ask for a poll without overlapping this one's own.
-	polling sync.Mutex
+	// polling is full during a poll, so that one which another source asks for does not overlap this one's own.
+	polling chan struct{}
 	log     *streak.Log
 
 	status model.Source
@@ -76,6 +77,7 @@ func newPoller(client *kafka.Client, options Options) *Poller {
 		client:   client,
 		liveness: newLiveness(),
 		polled:   wait.NewSignal(),
+		changed:  wait.NewSignal(),
 		state:    &state{},
 	}
 }
@@ -87,6 +89,7 @@ func (p *Poller) addTasks(sources []source) {
 			source:   source,
 			schedule: schedule,
 			wakeUp:   wait.NewSignal(),
+			polling:  make(chan struct{}, 1),
 			log:      streak.New(p.options.Logger.With("poll", schedule.name), "Poll"),
 			status:   model.Source{Name: schedule.name},
 		})
@@ -154,9 +157,15 @@ func (p *Poller) repeat(ctx context.Context, t *task) {
 	defer ticker.Stop()
 
 	for {
+		var soon <-chan time.Time
+		if t.schedule.hurry != nil && t.schedule.hurry(*p.currentState()) {
+			soon = time.After(hurriedInterval)
+		}
+
 		select {
 		case <-ctx.Done():
 			return
+		case <-soon:
 		case <-ticker.C:
 		case <-t.wakeUp:
 		}
@@ -183,6 +192,22 @@ func (p *Poller) Once(ctx context.Context, names ...string) model.Snapshot {
 
 // Polled has a value whenever a poll has ended since it was last read.
 func (p *Poller) Polled() <-chan struct{} { return p.polled }
+
+// AwaitFirstPolls reports false if the context ends before the main sources have been tried. It reads Polled.
+// Until then, the rules would see an outage and the probe no brokers.
+func (p *Poller) AwaitFirstPolls(ctx context.Context) bool {
+	for !p.Snapshot().Monitor.Ready(SourceMetadata, SourceBrokers, SourceConfigs, SourceOffsets) {
+		select {
+		case <-ctx.Done():
+			return false
+		case <-p.polled:
+		}
+	}
+	return true
+}
+
+// Changed has a value whenever the topology has changed since it was last read.
+func (p *Poller) Changed() <-chan struct{} { return p.changed }
 
 // Close drops the connections that Once keeps.
 func (p *Poller) Close() {

@@ -15,8 +15,12 @@ import (
 
 // poll reads one source, publishes its reading and records the outcome.
 func (p *Poller) poll(ctx context.Context, t *task) {
-	t.polling.Lock()
-	defer t.polling.Unlock()
+	select {
+	case t.polling <- struct{}{}:
+		defer func() { <-t.polling }()
+	case <-ctx.Done():
+		return
+	}
 	pollCtx, cancel := withTimeout(ctx, t.schedule.deadline())
 	defer cancel()
 
@@ -67,6 +71,9 @@ func (p *Poller) readAndPublish(ctx context.Context, t *task) error {
 		p.followMetadata(latest, draft, hasMetadata)
 	}
 	p.wakeThoseDue(latest, draft)
+	if latest.Topology != draft.Topology {
+		p.changed.Raise()
+	}
 	return cmp.Or(readErr, followUpErr)
 }
 

@@ -35,6 +35,8 @@ type schedule struct {
 	waitLimit time.Duration
 	// dueEarly, if set, is asked after every other source's reading whether to poll now.
 	dueEarly func(before, after cluster.Readings) bool
+	// hurry, if set, is asked after each poll whether the next is due within a second.
+	hurry func(known state) bool
 	// retrySoon repeats a failed poll at the pace of the metadata, unless it was denied.
 	retrySoon bool
 	// mayTakeInterval lifts the deadline to the interval, for a cluster so large that it needs a long one.
@@ -51,6 +53,7 @@ const (
 	// A short interval should not make a busy broker look dead.
 	shortestDeadline = 10 * time.Second
 	longestDeadline  = 30 * time.Second
+	hurriedInterval  = time.Second
 )
 
 func (s schedule) deadline() time.Duration {

@@ -25,6 +25,8 @@ type configSource struct {
 	interval  time.Duration
 	brokers   *liveness
 	allReadAt time.Time
+	// missed holds the topics that the last poll could not read.
+	missed map[string]bool
 }
 
 // configQueries holds what to ask each broker.
@@ -53,8 +55,12 @@ func (s *configSource) read(ctx context.Context, known state) (cluster.Reading, 
 	queries := configQueries{}
 	for i, topic := range topology.Topics {
 		last := known.Configs.Topic(topic.Name)
-		if !allDue && last.Known && last.Value.TopicID == topic.ID {
+		isKnown := last.Known && last.Value.TopicID == topic.ID
+		if isKnown {
+			// Settings seldom change, so they stand until they can be read again.
 			configs[topic.Name] = last.Value
+		}
+		if isKnown && !allDue && !s.missed[topic.Name] {
 			continue
 		}
 		// Defaults can differ between brokers, and the leader's are the ones in force.
@@ -66,13 +72,16 @@ func (s *configSource) read(ctx context.Context, known state) (cluster.Reading, 
 	}
 
 	err := s.ask(ctx, brokers, queries)
+	s.missed = map[string]bool{}
 	for _, batch := range queries {
 		for _, query := range batch {
-			if query.Config.Known {
-				config := query.Config.Value
-				config.TopicID = topology.Topic(query.Topic).ID
-				configs[query.Topic] = config
+			if !query.Config.Known {
+				s.missed[query.Topic] = true
+				continue
 			}
+			config := query.Config.Value
+			config.TopicID = topology.Topic(query.Topic).ID
+			configs[query.Topic] = config
 		}
 	}
 

@@ -36,6 +36,8 @@ func (s *metadataSource) schedule() schedule {
 		name:            SourceMetadata,
 		interval:        s.interval,
 		withdraw:        func(r *cluster.Readings) { r.Topology = nil },
+		dueEarly:        brokerFellSilent,
+		hurry:           expectsFencing,
 		mayTakeInterval: true,
 		withoutMetadata: true,
 		essential:       true,

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/history"
 	"example.com/kafka-lookout/internal/kafka"
 	"example.com/kafka-lookout/internal/maybe"
 )
@@ -16,7 +17,11 @@ import (
 // SourceBrokers names the pings.
 const SourceBrokers = "brokers"
 
-const pingTimeout = 4 * time.Second
+const (
+	pingTimeout = 4 * time.Second
+	// Kafka gives up on a broker after 9 seconds, or after 18 with ZooKeeper. A controller's failover adds to that.
+	longestSession = 30 * time.Second
+)
 
 type pinger interface {
 	Ping(ctx context.Context, address string) (kafka.Metadata, error)
@@ -42,6 +47,23 @@ func (s *pingSource) schedule() schedule {
 
 func brokersChanged(before, after cluster.Readings) bool {
 	return before.Topology != nil && !slices.Equal(before.Topology.Brokers, after.Topology.Brokers)
+}
+
+func brokerFellSilent(before, after cluster.Readings) bool {
+	if after.Topology == nil || before.Pings == after.Pings {
+		return false
+	}
+	return slices.ContainsFunc(after.Topology.Brokers, func(broker cluster.Broker) bool {
+		return before.Pings.Reachable(broker).Or(false) && !after.Pings.Reachable(broker).Or(true)
+	})
+}
+
+// expectsFencing reports whether Kafka still lists a broker that has lately stopped answering.
+func expectsFencing(known state) bool {
+	now := history.TimeOf(time.Now())
+	return slices.ContainsFunc(known.memory.Replication.Brokers, func(broker history.Broker) bool {
+		return broker.Up && now.Sub(broker.SilentSince) < longestSession
+	})
 }
 
 func (s *pingSource) read(ctx context.Context, known state) (cluster.Reading, error) {

@@ -58,14 +58,29 @@ func (s *transactionSource) read(ctx context.Context, known state) (cluster.Read
 		switch {
 		case query.Err == nil && query.End < log.Value.End:
 			reading.StableOffsets[keyOf(topology, query)] = query.End
-		case query.Err != nil && kafka.LeaderMoved(query.Err):
-			reading.LeaderMoved = append(reading.LeaderMoved, keyOf(topology, query))
+		case query.Err != nil:
+			reading.Unanswered = append(reading.Unanswered, keyOf(topology, query))
 		}
 	}
-	if len(reading.StableOffsets) == 0 && len(reading.LeaderMoved) == 0 {
+	for key := range known.memory.Transactions {
+		if isUnreadable(known, key) {
+			reading.Unanswered = append(reading.Unanswered, key)
+		}
+	}
+	if len(reading.StableOffsets) == 0 && len(reading.Unanswered) == 0 {
 		return noTransactions, err
 	}
 	return reading, err
+}
+
+// isUnreadable reports whether a partition exists, and has no leader or no known log.
+func isUnreadable(known state, key cluster.PartitionKey) bool {
+	topic := known.Topology.Topic(key.Topic.Name)
+	partition := topic.Partition(key.Partition)
+	if partition == nil || topic.Key() != key.Topic {
+		return false
+	}
+	return partition.Offline() || !known.memory.Consumption.Logs(topic).Of(key.Partition).Known
 }
 
 // queriesForRecords asks about every partition that has a leader and is not empty.

@@ -45,6 +45,22 @@ func TestBetweenTimesOnlyMissingSettingsAreRead(t *testing.T) {
 	})
 }
 
+func TestSettingsStandUntilTheyCanBeReadAgain(t *testing.T) {
+	k := newFakeKafka(oneGroup())
+	known := stateOf(k.cluster)
+	s := &configSource{kafka: k, interval: time.Hour, brokers: newLiveness()}
+	k.cluster.Configs["t"] = cluster.TopicConfig{MinISR: 2}
+	for broker := int32(1); broker <= 3; broker++ {
+		k.fail("TopicConfigs", broker, errBroken)
+	}
+	require.ErrorIs(t, readInto(t, &known, s), errBroken)
+	assert.Equal(t, 1, known.Configs.Topics["t"].MinISR)
+
+	clear(k.faults)
+	require.NoError(t, readInto(t, &known, s))
+	assert.Equal(t, 2, known.Configs.Topics["t"].MinISR)
+}
+
 func TestAnotherBrokerIsAskedForTheSettingsOfOneThatHangs(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		k := newFakeKafka(oneGroup())
@@ -141,7 +157,7 @@ func TestStableOffsetsAreAskedForOnlyWhereThereAreTransactions(t *testing.T) {
 
 	k.fail("StableOffsets", 2, sarama.ErrNotLeaderForPartition)
 	require.NoError(t, readInto(t, &known, s))
-	assert.Equal(t, []cluster.PartitionKey{partition}, known.Transactions.LeaderMoved)
+	assert.Equal(t, []cluster.PartitionKey{partition}, known.Transactions.Unanswered)
 }
 
 func TestOnlyFollowersOutsideTheISRAreAsked(t *testing.T) {

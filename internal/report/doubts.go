@@ -25,7 +25,7 @@ func doubtsAbout(m *model.Model, evaluation maybe.Of[alerts.Evaluation]) []strin
 	} else if err := evaluation.Value.Err; err != nil {
 		doubts = append(doubts, err.Error())
 	}
-	return doubts
+	return append(doubts, evaluation.Value.Troubles...)
 }
 
 // backlogDoubts has one line for each kind of backlog that could not be judged.

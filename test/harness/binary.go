@@ -32,7 +32,7 @@ func Main(m *testing.M) int {
 // buildCommand builds in the root module, so that the program has the dependencies that users get.
 // Without version control information, its version is "dev" in every checkout.
 func buildCommand() *exec.Cmd {
-	race := fmt.Sprint("-race=", raceDetector)
+	race := fmt.Sprint("-race=", RaceDetector)
 	cmd := exec.Command("go", "build", "-buildvcs=false", race, "-o", Binary, "./cmd/kafka-lookout")
 	cmd.Dir = Path(".")
 	return cmd

@@ -2,5 +2,5 @@
 
 package harness
 
-// raceDetector is whether the tests were built with -race.
-const raceDetector = false
+// RaceDetector is whether the tests were built with -race.
+const RaceDetector = false

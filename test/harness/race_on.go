@@ -2,5 +2,5 @@
 
 package harness
 
-// raceDetector is whether the tests were built with -race.
-const raceDetector = true
+// RaceDetector is whether the tests were built with -race.
+const RaceDetector = true

@@ -1,0 +1,165 @@
+package collector
+
+import (
+	"slices"
+
+	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/maybe"
+	"example.com/kafka-lookout/internal/model"
+)
+
+// subject is what a series or an alert is about, by its labels. Any of them may be empty.
+type subject struct {
+	group  string
+	topic  string
+	broker string
+	path   string
+	rack   string
+}
+
+func newSubject(label func(name string) string) subject {
+	return subject{
+		group:  label("consumergroup"),
+		topic:  label("topic"),
+		broker: label("broker"),
+		path:   label("path"),
+		rack:   label("rack"),
+	}
+}
+
+// sight is what must have been read before a missing series means that there is nothing to report.
+type sight uint8
+
+const (
+	metadataIsRead sight = iota
+	settingsAreRead
+	sizeIsRead
+	disksAreRead
+	rackLossIsKnown
+	quorumIsRead
+	votersAreRead
+	followersAreRead
+	transactionsAreRead
+	offsetsRetentionIsRead
+	groupsAreListed
+	allGroupsAreRead
+	coordinatorIsKnown
+	positionIsRead
+	// progressIsRead is positionIsRead, for what takes some watching to tell.
+	progressIsRead
+)
+
+// CanJudge reports whether a metric, as it is now, could disprove an alert with these
+// labels that an earlier process raised. That process may have seen more of the past.
+func (v *View) CanJudge(name string, label func(name string) string) bool {
+	metric, inCatalog := Lookup(name)
+	if inCatalog && metric.Has(live) && !metric.IsHeld() {
+		return true
+	}
+
+	about := newSubject(label)
+	if !v.sees(metric.Hold.until, about) {
+		return false
+	}
+	return metric.Hold.until != progressIsRead || !v.anyPosition(about, (*model.Position).MayBeInOldTrouble)
+}
+
+// SeesKafka reports whether the metadata and the groups are current.
+func (v *View) SeesKafka() bool {
+	return v.Model.Source(model.MetadataSource).OK() && v.sees(groupsAreListed, subject{})
+}
+
+// SeesAllGroups reports whether no group could be missing from the metrics.
+func (v *View) SeesAllGroups() bool { return maybe.Is(v.Model.UnlistedOffsetsPartitions, 0) }
+
+// seesAllOf spares a healthy cluster a walk over its topics and groups.
+func (v *View) seesAllOf(needed sight) bool {
+	switch needed {
+	case positionIsRead, progressIsRead:
+		return v.Model.SeesAllGroups()
+	case metadataIsRead:
+		return v.Model.Connected()
+	default:
+		return false
+	}
+}
+
+func (v *View) sees(needed sight, about subject) bool {
+	m := v.Model
+	if !m.Connected() {
+		return false
+	}
+
+	topic := m.Topic(about.topic)
+	switch needed {
+	case settingsAreRead:
+		// A full ISR is never under its minimum, whatever that is.
+		return topic == nil || topic.Config.Known || m.SeesConfigs && topic.UnderReplicated == 0
+	case sizeIsRead:
+		return topic == nil || topic.Bytes().Known
+	case disksAreRead:
+		return v.seesDisks(about.broker)
+	case rackLossIsKnown:
+		return m.SeesConfigs
+	case quorumIsRead:
+		return m.Quorum.Available.Known
+	case votersAreRead:
+		return m.Quorum.SpareVoters.Known
+	case followersAreRead:
+		return m.SeesFollowers
+	case transactionsAreRead:
+		return m.SeesTransactions
+	case offsetsRetentionIsRead:
+		return m.OffsetsRetention.Known
+	case groupsAreListed:
+		return m.UnlistedOffsetsPartitions.Known
+	case allGroupsAreRead:
+		return m.SeesAllGroups()
+	case coordinatorIsKnown, positionIsRead, progressIsRead:
+		return v.seesGroup(needed, about)
+	default:
+		return true
+	}
+}
+
+// seesDisks is true of a broker that is no longer part of the cluster.
+func (v *View) seesDisks(label string) bool {
+	exists := slices.ContainsFunc(v.Model.Brokers, func(b model.Broker) bool { return idLabel(b.ID) == label })
+	hasDir := func(dir cluster.LogDir) bool { return idLabel(dir.Broker) == label }
+	return !exists || slices.ContainsFunc(v.Model.LogDirs, hasDir)
+}
+
+func (v *View) seesGroup(needed sight, about subject) bool {
+	group := v.Selected.groupsByLabel()[about.group]
+	switch {
+	case group == nil:
+		return v.Model.WouldKnowGroup(about.group)
+	case needed == coordinatorIsKnown:
+		return group.CoordinatorAvailable.Known
+	default:
+		return group.Positions.Known && !v.anyPosition(about, func(p *model.Position) bool { return !p.SeesLogs() })
+	}
+}
+
+// anyPosition tests the subject's position or, if it names no topic, all of its group's.
+func (v *View) anyPosition(about subject, test func(*model.Position) bool) bool {
+	group := v.Selected.groupsByLabel()[about.group]
+	if group == nil {
+		return false
+	}
+	for position := range v.Selected.Positions(group) {
+		isMeant := about.topic == "" || about.topic == position.Topic.Label
+		if isMeant && test(position) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Selection) indexGroups() map[string]*model.Group {
+	groups := make(map[string]*model.Group, len(s.Groups))
+	for _, group := range s.Groups {
+		groups[group.Label] = group
+	}
+	return groups
+}
