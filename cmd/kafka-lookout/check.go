@@ -45,6 +45,8 @@ moving, it reads the cluster again, for up to 36 seconds.
 Exit 0 healthy, 1 warnings, 2 critical, 3 could not tell.
 
 With --without-broker or --without-rack, say instead what that loss would hit.
+It is safe only if every other broker and controller answers and has caught up,
+in two readings. --wait gives up at once on what waiting cannot mend.
 Exit 0 safe, 2 not safe, 3 could not tell.`,
 		Example: `  kafka-lookout check --bootstrap-server kafka-1:9092
   kafka-lookout check --without-broker 2 --wait 10m && systemctl restart kafka`,
@@ -73,11 +75,11 @@ func (c *checkCommand) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 
-	judge := func(ctx context.Context) (report.Judgement, error) {
+	judge := func(ctx context.Context) (judged, error) {
 		if c.loss.given() {
 			return c.judgeLoss(ctx, conn)
 		}
-		return c.watchHealth(ctx, conn, rules), nil
+		return judged{Judgement: c.watchHealth(ctx, conn, rules)}, nil
 	}
 	result, err := awaitHealthy(cmd.Context(), c.timeout, cmd.ErrOrStderr(), judge)
 	if err != nil {
@@ -87,15 +89,6 @@ func (c *checkCommand) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	return verdictError{verdict: result.Outcome()}
-}
-
-func (c *checkCommand) judgeLoss(ctx context.Context, conn *connection) (report.Judgement, error) {
-	m := conn.read(ctx, poll.SourceBrokers, poll.SourceConfigs, poll.SourceOffsets, poll.SourceACLs, poll.SourceQuorum)
-	brokers, err := c.loss.resolve(m)
-	if err != nil {
-		return nil, err
-	}
-	return report.NewGate(m, brokers), nil
 }
 
 // watchHealth reads again if the result depends on whether a group is moving,
@@ -129,12 +122,19 @@ func (c *checkCommand) judgeHealth(ctx context.Context, conn *connection, rules 
 	return report.NewHealth(view, evaluation, rules.NeedingHistory(), hits)
 }
 
-// awaitHealthy judges until the verdict is healthy or the time is up, and at least once.
+// judged is the outcome of one round.
+type judged struct {
+	report.Judgement
+	// lasting is set if no later round can be healthy unless somebody acts.
+	lasting bool
+}
+
+// awaitHealthy judges until the verdict is healthy or lasting, or the time is up, and at least once.
 func awaitHealthy(
 	ctx context.Context,
 	timeout time.Duration,
 	progress io.Writer,
-	judge func(context.Context) (report.Judgement, error),
+	judge func(context.Context) (judged, error),
 ) (report.Judgement, error) {
 	deadline := time.Now().Add(timeout)
 	var shown string
@@ -145,8 +145,8 @@ func awaitHealthy(
 			return nil, errInterrupted
 		}
 		left := time.Until(deadline)
-		if err != nil || result.Outcome() == report.Healthy || left <= 0 {
-			return result, err
+		if err != nil || result.Outcome() == report.Healthy || result.lasting || left <= 0 {
+			return result.Judgement, err
 		}
 
 		headline := text.Printable(result.Headline())

@@ -55,6 +55,20 @@ func (f *clientFlags) connect(search poll.Search) (*connection, error) {
 	return &connection{process: all.Process, settings: settings, client: client, poller: poller}, nil
 }
 
+// connectionFlags returns those that another command needs to reach the same cluster.
+func (f *clientFlags) connectionFlags() []string {
+	var flags []string
+	add := func(name, value string) {
+		if value != "" {
+			flags = append(flags, name, value)
+		}
+	}
+	add("--bootstrap-server", f.bootstrap)
+	add("--command-config", f.properties)
+	add("--cluster", f.cluster)
+	return flags
+}
+
 func (f *clientFlags) chooseCluster(all config.Config) (config.Cluster, error) {
 	if f.cluster == "" && len(all.Clusters) == 1 {
 		return all.Clusters[0], nil

@@ -6,7 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/model"
+	"example.com/kafka-lookout/internal/poll"
 )
 
 // lossFlags name the brokers whose loss is to be judged.
@@ -17,7 +19,8 @@ type lossFlags struct {
 
 func (f *lossFlags) register(command *cobra.Command) {
 	flags := command.Flags()
-	flags.Int32SliceVar(&f.brokers, "without-broker", nil, "predict the loss of the broker with this `ID` (repeatable)")
+	flags.Int32SliceVar(&f.brokers, "without-broker", nil,
+		"predict the loss of the broker or controller with this `ID` (repeatable)")
 	flags.StringArrayVar(&f.racks, "without-rack", nil, "predict the loss of the rack with this `NAME` (repeatable)")
 }
 
@@ -43,14 +46,25 @@ func (f *lossFlags) resolve(m *model.Model) ([]int32, error) {
 	slices.Sort(racks)
 
 	for _, id := range f.brokers {
-		if !slices.Contains(ids, id) {
+		if slices.Contains(ids, id) {
+			continue
+		}
+		if !mayBeVoter(m, id) {
 			return nil, fmt.Errorf("--without-broker: there is no broker %d, only %v", id, ids)
 		}
+		lost = append(lost, id)
 	}
 	for _, rack := range f.racks {
 		if !slices.Contains(racks, rack) {
 			return nil, fmt.Errorf("--without-rack: no live broker is in rack %q; the racks are %q", rack, racks)
 		}
 	}
-	return lost, nil
+	slices.Sort(lost)
+	return slices.Compact(lost), nil
+}
+
+// mayBeVoter is true of any ID during an election. The gate stays shut until the voters can be read.
+func mayBeVoter(m *model.Model, id int32) bool {
+	isIt := func(voter cluster.Voter) bool { return voter.ID == id }
+	return slices.ContainsFunc(m.Quorum.Voters, isIt) || m.Source(poll.SourceQuorum).Err != nil
 }

@@ -29,6 +29,8 @@ type TopicConfig struct {
 	TopicID         [16]byte
 	MinISR          int
 	UncleanElection bool
+	// UncleanInherited is set if that is only the asked broker's default. The active controller goes by its own.
+	UncleanInherited bool
 	// Deletes is false for a topic that is only compacted.
 	Deletes bool
 	// Tiered is set if older records may be in remote storage.

@@ -56,6 +56,11 @@ func (p Partition) ReplicaOffline(broker int32) bool {
 	return slices.Contains(p.missing().Offline, broker)
 }
 
+// LiveOutsideISR reports whether the broker holds a replica that is neither in the ISR nor known to be dead.
+func (p Partition) LiveOutsideISR(broker int32) bool {
+	return slices.Contains(p.Replicas, broker) && !slices.Contains(p.ISR, broker) && !p.ReplicaOffline(broker)
+}
+
 // Preferred returns the first replica, or NoLeader if Kafka names none.
 func (p Partition) Preferred() int32 {
 	if len(p.Replicas) == 0 {

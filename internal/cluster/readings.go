@@ -22,4 +22,5 @@ type Readings struct {
 	Transactions  *Transactions
 	Followers     *Followers
 	BrokerConfigs *BrokerConfigs
+	Elections     *Elections
 }

@@ -5,28 +5,31 @@ import (
 	"context"
 	"errors"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/IBM/sarama"
 
 	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/maybe"
 )
+
+const rolesSetting = "process.roles"
 
 // FailureDetection returns how long a dead broker's session lasts. Under KRaft the
 // controllers' value is the one in force; brokers show only their own copy.
 func (p *Pool) FailureDetection(ctx context.Context, broker cluster.Broker) (time.Duration, error) {
 	const (
-		roles     = "process.roles"
 		kraft     = "broker.session.timeout.ms"
 		zooKeeper = "zookeeper.session.timeout.ms"
 	)
-	settings, err := p.brokerSettings(ctx, broker, roles, kraft, zooKeeper)
+	settings, err := p.brokerSettings(ctx, broker, rolesSetting, kraft, zooKeeper)
 	if err != nil {
 		return 0, err
 	}
 
 	name := kraft
-	if settings[roles] == "" && settings[zooKeeper] != "" {
+	if settings[rolesSetting] == "" && settings[zooKeeper] != "" {
 		name = zooKeeper
 	}
 	millis, err := strconv.Atoi(settings[name])
@@ -49,6 +52,19 @@ func (p *Pool) OffsetsRetention(ctx context.Context, broker cluster.Broker) (tim
 		return 0, sarama.ErrUnsupportedVersion // A managed service keeps it to itself.
 	}
 	return time.Duration(min(minutes, int64(longestRetention/time.Minute))) * time.Minute, nil
+}
+
+// UsesKRaft reports whether the broker's own settings say so.
+func (p *Pool) UsesKRaft(ctx context.Context, broker cluster.Broker) (bool, error) {
+	settings, err := p.brokerSettings(ctx, broker, rolesSetting)
+	return settings[rolesSetting] != "", err
+}
+
+// UncleanDefault returns what the broker, as the active controller, would do for a topic without its own setting.
+func (p *Pool) UncleanDefault(ctx context.Context, broker cluster.Broker) (maybe.Of[bool], error) {
+	settings, err := p.brokerSettings(ctx, broker, uncleanElectionSetting)
+	value, given := settings[uncleanElectionSetting]
+	return maybe.If(given, strings.EqualFold(value, "true")), err
 }
 
 // brokerSettings returns those of the named settings that a broker has.

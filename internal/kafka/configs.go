@@ -33,6 +33,11 @@ var topicSettings = []string{
 	minISRSetting, uncleanElectionSetting, cleanupSetting, retentionSetting, retentionBytesSetting, tieredSetting,
 }
 
+// sourcesOfOneBroker are the origins of a value that other nodes need not share.
+var sourcesOfOneBroker = []sarama.ConfigSource{
+	sarama.SourceDynamicBroker, sarama.SourceStaticBroker, sarama.SourceDefault,
+}
+
 // ConfigQuery asks for one topic's settings.
 type ConfigQuery struct {
 	Topic  string
@@ -89,6 +94,7 @@ func toTopicConfig(resource *sarama.ResourceResponse) (cluster.TopicConfig, erro
 			config.MinISR, _ = strconv.Atoi(entry.Value)
 		case uncleanElectionSetting:
 			config.UncleanElection, _ = strconv.ParseBool(entry.Value)
+			config.UncleanInherited = slices.Contains(sourcesOfOneBroker, entry.Source)
 		case cleanupSetting:
 			config.Deletes = strings.Contains(entry.Value, "delete")
 		case tieredSetting:

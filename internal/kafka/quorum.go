@@ -71,5 +71,32 @@ func toQuorum(reply *kmsg.DescribeQuorumResponse) (*cluster.Quorum, error) {
 	}
 	slices.SortFunc(voters, func(a, b cluster.Voter) int { return cmp.Compare(a.ID, b.ID) })
 	voters = slices.CompactFunc(voters, func(a, b cluster.Voter) bool { return a.ID == b.ID })
-	return &cluster.Quorum{Leader: maybe.Known(state.LeaderID), Voters: voters}, nil
+	return &cluster.Quorum{Leader: maybe.Known(state.LeaderID), Voters: voters, CaughtUpAt: caughtUpTimes(state)}, nil
+}
+
+// caughtUpTimes returns nil if the leader gives no times.
+func caughtUpTimes(state kmsg.DescribeQuorumResponseTopicPartition) map[int32]int64 {
+	times := make(map[int32]int64, len(state.CurrentVoters)+len(state.Observers))
+	// A node whose disk was replaced is listed once for each disk, and only a voter's own entry has the vote.
+	for _, observer := range state.Observers {
+		times[observer.ReplicaID] = max(times[observer.ReplicaID], observer.LastCaughtUpTimestamp)
+	}
+	for _, voter := range state.CurrentVoters {
+		times[voter.ReplicaID] = voter.LastCaughtUpTimestamp
+	}
+	if times[state.LeaderID] <= 0 {
+		return nil
+	}
+	return times
+}
+
+// MetadataOffset returns how far a KRaft broker has applied the metadata log, which it gives as the epoch of
+// its features. That needs no controller and no ACL. From Kafka 3.3, an idle quorum adds two records a second.
+func (p *Pool) MetadataOffset(ctx context.Context, address string) (int64, error) {
+	request := &sarama.ApiVersionsRequest{Version: 3, ClientSoftwareName: clientID, ClientSoftwareVersion: "1"}
+	reply, err := ask(ctx, p, address, "ApiVersions", (*conn).ApiVersions, request)
+	if err != nil {
+		return 0, err
+	}
+	return reply.FinalizedFeaturesEpoch, nil
 }

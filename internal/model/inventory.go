@@ -17,6 +17,7 @@ type Inventory struct {
 	// Followers is sorted by broker, topic and partition.
 	Followers []Follower
 	LogDirs   []cluster.LogDir
+	Failover  Failover
 
 	// ACLs says what Kafka may be leaving out.
 	ACLs cluster.ACLs
@@ -44,6 +45,7 @@ func newInventory(snapshot Snapshot) *Inventory {
 	if readings.LogDirs != nil {
 		inventory.LogDirs = readings.LogDirs.Dirs
 	}
+	inventory.Failover = newFailover(snapshot)
 	inventory.addLoads()
 	inventory.addTopics(snapshot)
 	inventory.addFollowers(snapshot)

@@ -58,13 +58,13 @@ func (l *Live) Model() *Model {
 	defer l.mu.Unlock()
 	snapshot := l.snapshot()
 
-	// These are new with every poll, and the inventory does not read them.
+	// These are new with every poll, and the inventory has of them only what is in its Failover.
 	readings := snapshot.Readings
 	readings.Pings = nil
 	readings.Quorum = nil
 	readings.BrokerConfigs = nil
 
-	if l.inventory == nil || readings != l.readings {
+	if l.inventory == nil || readings != l.readings || !l.inventory.Failover.equal(newFailover(snapshot)) {
 		l.readings = readings
 		l.inventory = newInventory(snapshot)
 	}

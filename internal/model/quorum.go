@@ -8,14 +8,21 @@ import (
 
 // Quorum is the state of the KRaft controllers.
 type Quorum struct {
-	// Available is false only for a quorum that has answered before. A managed
-	// service may never answer, and that must page nobody.
+	// Available is unknown if we could not ask, and for a managed service that hides its quorum.
 	Available maybe.Of[bool]
 	Leader    maybe.Of[int32]
 	Voters    []cluster.Voter
 	// SpareVoters is how many more can be lost before the cluster's metadata freezes.
 	SpareVoters maybe.Of[int]
+	// CaughtUpAt is as in cluster.Quorum.
+	CaughtUpAt map[int32]int64
 }
+
+// Lost reports whether there is known to be no quorum.
+func (q Quorum) Lost() bool { return maybe.Is(q.Available, false) }
+
+// Majority is how many voters a quorum needs.
+func (q Quorum) Majority() int { return len(q.Voters)/2 + 1 }
 
 func newQuorum(snapshot Snapshot) Quorum {
 	reading := snapshot.Readings.Quorum
@@ -23,8 +30,8 @@ func newQuorum(snapshot Snapshot) Quorum {
 		return Quorum{}
 	}
 	if !reading.Leader.Known {
-		isLost := reading.NoController && snapshot.Memory.QuorumAnsweredAt != history.Never
-		return Quorum{Available: maybe.If(isLost, false)}
+		hasAnswered := snapshot.Memory.QuorumAnsweredAt != history.Never
+		return Quorum{Available: availableWithoutLeader(reading, hasAnswered)}
 	}
 
 	following := 0
@@ -33,11 +40,18 @@ func newQuorum(snapshot Snapshot) Quorum {
 			following++
 		}
 	}
-	majority := len(reading.Voters)/2 + 1
-	return Quorum{
-		Available:   maybe.Known(true),
-		Leader:      reading.Leader,
-		Voters:      reading.Voters,
-		SpareVoters: maybe.Known(following - majority),
+	quorum := Quorum{Leader: reading.Leader, Voters: reading.Voters, CaughtUpAt: reading.CaughtUpAt}
+	quorum.SpareVoters = maybe.Known(following - quorum.Majority())
+	// Before Kafka 3.7, a leader that has lost its majority goes on answering.
+	leadsMinority := following > 0 && following < quorum.Majority()
+	quorum.Available = maybe.Known(!leadsMinority)
+	return quorum
+}
+
+func availableWithoutLeader(reading *cluster.Quorum, hasAnswered bool) maybe.Of[bool] {
+	if reading.LogAdvances {
+		return maybe.If(hasAnswered, true)
 	}
+	isLost := reading.NoController && (hasAnswered || reading.NotHidden)
+	return maybe.If(isLost, false)
 }

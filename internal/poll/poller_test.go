@@ -310,6 +310,7 @@ func TestEveryReadingButThePingsAndACLsIsWithdrawn(t *testing.T) {
 		Transactions:  &cluster.Transactions{},
 		Followers:     &cluster.Followers{},
 		BrokerConfigs: &cluster.BrokerConfigs{},
+		Elections:     &cluster.Elections{},
 	}
 	var lasting []string
 	for _, task := range New(kafka.NewClient(security.Settings{}), testOptions).tasks {

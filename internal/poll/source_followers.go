@@ -2,7 +2,6 @@ package poll
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"example.com/kafka-lookout/internal/cluster"
@@ -69,7 +68,7 @@ func queriesForFollowers(topology *cluster.Topology) logQueries {
 				continue
 			}
 			for _, id := range partition.Replicas {
-				if !slices.Contains(partition.ISR, id) && !partition.ReplicaOffline(id) {
+				if partition.LiveOutsideISR(id) {
 					queries.add(id, topic.Name, i)
 				}
 			}

@@ -17,7 +17,11 @@ const reassignmentsTimeout = time.Second
 
 type metadataReader interface {
 	pinger
+	reassignmentReader
 	Metadata(ctx context.Context, address string, last *cluster.Topology) (kafka.Metadata, error)
+}
+
+type reassignmentReader interface {
 	Reassignments(
 		ctx context.Context, address, controller string, partitions map[string][]int32,
 	) (cluster.Reassignments, error)

@@ -3,28 +3,44 @@ package poll
 import (
 	"context"
 	"errors"
+	"slices"
+	"sync"
 	"time"
 
 	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/history"
 	"example.com/kafka-lookout/internal/kafka"
 )
 
 // SourceQuorum names the state of the KRaft controllers.
 const SourceQuorum = "quorum"
 
-// Without an active controller, a broker holds the question for a minute.
-const quorumTimeout = 3 * time.Second
+// Twice each of these fits in the shortest deadline of a poll.
+const (
+	// Without an active controller, a broker holds the question for a minute.
+	quorumTimeout = 3 * time.Second
+	// A broker answers from its own memory.
+	metadataOffsetTimeout = 1500 * time.Millisecond
+)
 
 var errNoController = errors.New("no controller answers")
 
 type quorumReader interface {
+	reassignmentReader
 	Quorum(ctx context.Context, address string) (*cluster.Quorum, error)
+	MetadataOffset(ctx context.Context, address string) (int64, error)
+	UsesKRaft(ctx context.Context, broker cluster.Broker) (bool, error)
 }
 
+// quorumSource asks the active controller through a broker. A broker forwards one request at a time, so one
+// that has sent it to a frozen controller is stuck for 30 s, long after a successor has taken over.
+// Silence alone therefore proves nothing.
 type quorumSource struct {
 	kafka    quorumReader
 	interval time.Duration
 	brokers  *liveness
+	// failed holds the brokers that have failed to get an answer, latest last. They are asked last.
+	failed []int32
 }
 
 func (s *quorumSource) schedule() schedule {
@@ -36,18 +52,103 @@ func (s *quorumSource) schedule() schedule {
 }
 
 func (s *quorumSource) read(ctx context.Context, known state) (cluster.Reading, error) {
+	brokers := s.brokers.answering(known.Topology)
+	quorum, err := s.askThrough(ctx, s.nextOf(brokers))
+	if err == nil {
+		return quorum, nil
+	}
+	if kafka.Denied(err) || kafka.Unsupported(err) {
+		return &cluster.Quorum{}, err
+	}
+
+	before := s.metadataOffsets(ctx, brokers)
+	brokers = slices.DeleteFunc(brokers, func(broker cluster.Broker) bool {
+		_, answered := before[broker.ID]
+		return !answered
+	})
+	if len(brokers) == 0 {
+		return &cluster.Quorum{}, err // It may be we who are cut off.
+	}
+	second := s.nextOf(brokers)
+
+	var notHidden bool
+	var wg sync.WaitGroup
+	if known.memory.QuorumAnsweredAt == history.Never {
+		wg.Go(func() { notHidden = s.forwardsNothing(ctx, second) })
+	}
+	quorum, err = s.askThrough(ctx, second)
+	wg.Wait()
+	if err == nil {
+		return quorum, nil
+	}
+
+	after := s.metadataOffsets(ctx, brokers)
+	for id, offset := range after {
+		if offset > before[id] {
+			return &cluster.Quorum{LogAdvances: true}, err
+		}
+	}
+	_, stillAnswers := after[second.ID]
+	noController := stillAnswers && meansNoController(err)
+	return &cluster.Quorum{NoController: noController, NotHidden: noController && notHidden}, err
+}
+
+// nextOf returns the first broker that has not failed, or else the one that did longest ago.
+func (s *quorumSource) nextOf(brokers []cluster.Broker) cluster.Broker {
+	return slices.MinFunc(brokers, func(a, b cluster.Broker) int {
+		return slices.Index(s.failed, a.ID) - slices.Index(s.failed, b.ID)
+	})
+}
+
+func (s *quorumSource) askThrough(ctx context.Context, broker cluster.Broker) (*cluster.Quorum, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, quorumTimeout, errNoController)
+	defer cancel()
+
 	var quorum *cluster.Quorum
-	err := s.brokers.askAny(ctx, known.Topology, func(ctx context.Context, broker cluster.Broker) error {
-		ctx, cancel := context.WithTimeoutCause(ctx, quorumTimeout, errNoController)
-		defer cancel()
+	err := s.brokers.ask(ctx, broker, func(ctx context.Context, broker cluster.Broker) error {
 		var err error
 		quorum, err = s.kafka.Quorum(ctx, broker.Address)
 		return err
 	})
-	if err != nil {
-		return &cluster.Quorum{NoController: meansNoController(err)}, err
+	if err != nil && !kafka.Denied(err) && !kafka.Unsupported(err) {
+		s.failed = slices.DeleteFunc(s.failed, func(id int32) bool { return id == broker.ID })
+		s.failed = append(s.failed, broker.ID)
 	}
-	return quorum, nil
+	return quorum, err
+}
+
+// metadataOffsets has an entry for each broker that answers.
+func (s *quorumSource) metadataOffsets(ctx context.Context, brokers []cluster.Broker) map[int32]int64 {
+	ctx, cancel := withTimeout(ctx, metadataOffsetTimeout)
+	defer cancel()
+
+	var mu sync.Mutex
+	offsets := map[int32]int64{}
+	_ = s.brokers.askEach(ctx, brokers, func(ctx context.Context, broker cluster.Broker) error {
+		offset, err := s.kafka.MetadataOffset(ctx, broker.Address)
+		if err != nil {
+			return err
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		offsets[broker.ID] = offset
+		return nil
+	})
+	return offsets
+}
+
+// forwardsNothing tells a dead quorum from a hidden one: the broker is a KRaft node,
+// and a request that any controller would answer or deny goes unanswered too.
+func (s *quorumSource) forwardsNothing(ctx context.Context, broker cluster.Broker) bool {
+	ctx, cancel := context.WithTimeoutCause(ctx, quorumTimeout, errNoController)
+	defer cancel()
+
+	usesKRaft, err := s.kafka.UsesKRaft(ctx, broker)
+	if !usesKRaft && !kafka.Denied(err) {
+		return false
+	}
+	_, err = s.kafka.Reassignments(ctx, broker.Address, broker.Address, nil)
+	return errors.Is(err, errNoController)
 }
 
 // meansNoController is false for our own trouble in asking, which says nothing of the controllers.

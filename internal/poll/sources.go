@@ -31,6 +31,7 @@ func (p *Poller) newSources(client *kafka.Client) []source {
 		&transactionSource{kafka: pool(), interval: medium, brokers: brokers},
 		&followerSource{kafka: pool(), interval: medium, brokers: brokers},
 		&brokerConfigSource{kafka: pool(), interval: slow, brokers: brokers},
+		&electionSource{kafka: pool(), interval: medium, brokers: brokers},
 	}
 }
 

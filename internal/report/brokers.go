@@ -54,6 +54,17 @@ func newBroker(m *model.Model, broker model.Broker) Broker {
 	return entry
 }
 
+// countUp leaves out a broker that does not answer: without a quorum, Kafka lists a dead one for ever.
+func countUp(brokers []model.Broker) int {
+	count := 0
+	for _, broker := range brokers {
+		if broker.Up && broker.Reachable.Or(true) {
+			count++
+		}
+	}
+	return count
+}
+
 func brokerState(broker model.Broker) string {
 	switch {
 	case !broker.Up:

@@ -17,15 +17,17 @@ const (
 
 // Loss is what losing one broker or rack would break.
 type Loss struct {
-	Kind         string   `json:"kind"`
-	Name         string   `json:"name"`
-	Offline      Count    `json:"offline_partitions"`
-	Unwritable   Count    `json:"unwritable_partitions"`
-	HaltedGroups Count    `json:"halted_groups"`
-	SomeTopics   []string `json:"some_topics"`
-	SomeGroups   []string `json:"some_groups"`
-	MoreTopics   int      `json:"more_topics"`
-	MoreGroups   int      `json:"more_groups"`
+	Kind         string `json:"kind"`
+	Name         string `json:"name"`
+	Offline      Count  `json:"offline_partitions"`
+	Unwritable   Count  `json:"unwritable_partitions"`
+	HaltedGroups Count  `json:"halted_groups"`
+	// NoFailover is set if no quorum would be left to elect leaders.
+	NoFailover bool     `json:"no_failover"`
+	SomeTopics []string `json:"some_topics"`
+	SomeGroups []string `json:"some_groups"`
+	MoreTopics int      `json:"more_topics"`
+	MoreGroups int      `json:"more_groups"`
 
 	// These count the certain harm, also where the total is unknown.
 	groupsHit     int
@@ -43,8 +45,8 @@ func harmfulLosses(all risk.Losses) []Loss {
 	for _, id := range slices.Sorted(maps.Keys(all.Brokers)) {
 		add("broker", strconv.Itoa(int(id)), all.Brokers[id])
 	}
-	// Losing the only rack is no news, and nor are racks of one broker each.
-	if len(all.Racks) > 1 && len(all.Racks) < len(all.Brokers) {
+	// Racks of one broker each would repeat the brokers.
+	if len(all.Racks) < len(all.Brokers) {
 		for _, rack := range slices.Sorted(maps.Keys(all.Racks)) {
 			add("rack", rack, all.Racks[rack])
 		}
@@ -63,6 +65,7 @@ func newLoss(kind, name string, impact *risk.Impact) Loss {
 		Offline:      toCount(impact.OfflinePartitions()),
 		Unwritable:   toCount(impact.UnwritablePartitions()),
 		HaltedGroups: toCount(impact.HaltedGroupCount()),
+		NoFailover:   impact.NoFailover,
 		SomeTopics:   []string{},
 		SomeGroups:   []string{},
 		MoreTopics:   max(0, len(impact.Topics)-namesShown),

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"time"
 
 	"example.com/kafka-lookout/alerts"
@@ -114,7 +115,7 @@ func newTotals(view *collector.View) Totals {
 	var partitions, offline int
 	for _, topic := range view.Selected.Topics {
 		partitions += len(topic.Partitions)
-		offline += topic.Offline
+		offline += topic.Offline + countLedBy(topic, m.Failover.Silent)
 	}
 
 	seesAllGroups := m.AllGroupsRead && maybe.Is(m.UnlistedOffsetsPartitions, 0)
@@ -131,12 +132,31 @@ func newTotals(view *collector.View) Totals {
 
 	return Totals{
 		Brokers:      countIf(true, len(m.Brokers)),
-		BrokersUp:    countIf(true, len(m.Topology.LiveBrokers())),
+		BrokersUp:    countIf(true, countUp(m.Brokers)),
 		Partitions:   countIf(true, partitions),
 		Offline:      countIf(true, offline),
 		Groups:       countIf(seesAllGroups, len(view.Selected.Groups)),
 		HaltedGroups: countIf(seesAllCoordinators || halted > 0, halted),
 	}
+}
+
+// countLedBy counts the partitions that these brokers lead.
+func countLedBy(topic *model.Topic, brokers []int32) int {
+	if len(brokers) == 0 {
+		return 0
+	}
+	count := 0
+	for _, partition := range topic.Partitions {
+		if slices.Contains(brokers, partition.Leader) {
+			count++
+		}
+	}
+	return count
+}
+
+// HasRacks reports whether any broker names its rack.
+func (s *Status) HasRacks() bool {
+	return slices.ContainsFunc(s.Racks, func(rack Rack) bool { return rack.Name != "" })
 }
 
 // hasOutage catches one that began after the rules were last evaluated.

@@ -10,6 +10,9 @@ type Impact struct {
 	// HaltedGroups could not commit, or could not read one of their partitions.
 	HaltedGroups []string
 
+	// NoFailover is set if no quorum would be left to elect leaders and shrink ISRs.
+	NoFailover bool
+
 	// Each is set if missing settings or groups could hide more of that harm.
 	moreOffline    bool
 	moreUnwritable bool
@@ -24,6 +27,8 @@ type TopicImpact struct {
 	Unwritable []int32 `json:"unwritable,omitempty"`
 	// Unclean partitions get a leader that may lack acknowledged records.
 	Unclean []int32 `json:"unclean_election,omitempty"`
+	// MayBeUnclean are those of Offline that get such a leader instead, if the controllers' own default allows it.
+	MayBeUnclean []int32 `json:"may_have_unclean_election,omitempty"`
 }
 
 // OfflinePartitions counts those that would go offline.

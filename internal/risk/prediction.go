@@ -31,6 +31,9 @@ func predict(inventory *model.Inventory, lossOf map[int32]*Impact) {
 		takesOffline:  map[string][]*Impact{},
 		blocksCommits: map[*cluster.Partition][]*Impact{},
 	}
+	for _, loss := range lossOf {
+		loss.NoFailover = !inventory.Failover.Survives(p.partOf(loss))
+	}
 	for i := range inventory.Topics {
 		p.judgeTopic(&inventory.Topics[i])
 	}
@@ -44,13 +47,19 @@ func predict(inventory *model.Inventory, lossOf map[int32]*Impact) {
 	}
 }
 
+// partOf returns a test for the brokers of a loss.
+func (p *prediction) partOf(loss *Impact) func(broker int32) bool {
+	return func(broker int32) bool { return p.lossOf[broker] == loss }
+}
+
 func (p *prediction) judgeTopic(topic *model.Topic) {
 	// losses has an entry for each in-sync replica.
 	var losses []*Impact
 	for number := range int32(len(topic.Partitions)) {
 		partition := &topic.Partitions[number]
-		if partition.Offline() {
+		if partition.Offline() || p.isSilent(partition.Leader) {
 			p.markOffline(topic, number, alreadyOffline)
+			continue
 		}
 		if topic.Probe() {
 			continue
@@ -80,38 +89,61 @@ func countOthers(losses []*Impact, loss *Impact) int {
 
 // judgePartition takes a loss that leaves so many of the partition's in-sync replicas.
 func (p *prediction) judgePartition(topic *model.Topic, number int32, loss *Impact, survivors int) {
-	partition := &topic.Partitions[number]
-	config := topic.Config.Value
-
-	if survivors == 0 && p.hasOutOfSyncSurvivor(partition, loss) {
-		if !topic.Config.Known {
-			loss.moreOffline = true
-			loss.moreUnwritable = true
-		}
-		if config.UncleanElection {
-			hit := loss.topic(topic.Name)
-			hit.Unclean = append(hit.Unclean, number)
-			survivors = 1
-		}
+	if loss.NoFailover {
+		p.judgeWithoutFailover(topic, number, loss)
+		return
+	}
+	if survivors == 0 && p.electsOutsideISR(topic, number, loss) {
+		survivors = 1
 	}
 
-	minISR := p.inventory.Topology.MinISR(partition, config)
+	partition := &topic.Partitions[number]
+	minISR := p.inventory.Topology.MinISR(partition, topic.Config.Value)
 	switch {
 	case survivors == 0:
-		hit := loss.topic(topic.Name)
-		hit.Offline = append(hit.Offline, number)
-		p.markOffline(topic, number, loss)
+		p.takeOffline(topic, number, loss)
 	case !topic.Config.Known:
 		loss.moreUnwritable = true
-		return
 	case survivors < minISR && len(partition.ISR) >= minISR:
-		hit := loss.topic(topic.Name)
-		hit.Unwritable = append(hit.Unwritable, number)
-	default:
-		return
+		p.stopWrites(topic, number, loss)
 	}
+}
 
+// judgeWithoutFailover takes a loss after which the leader and the ISR stay as they are.
+// A leader that is left waits for every member of the ISR, whatever the min ISR.
+func (p *prediction) judgeWithoutFailover(topic *model.Topic, number int32, loss *Impact) {
+	partition := &topic.Partitions[number]
+	switch {
+	case p.lossOf[partition.Leader] == loss:
+		p.takeOffline(topic, number, loss)
+	case slices.ContainsFunc(partition.ISR, p.isSilent):
+	case !topic.Config.Known:
+		loss.moreUnwritable = true
+	case !p.inventory.Topology.RefusesWrites(partition, topic.Config):
+		p.stopWrites(topic, number, loss)
+	}
+}
+
+func (p *prediction) isSilent(broker int32) bool {
+	return slices.Contains(p.inventory.Failover.Silent, broker)
+}
+
+func (p *prediction) takeOffline(topic *model.Topic, number int32, loss *Impact) {
+	hit := loss.topic(topic.Name)
+	hit.Offline = append(hit.Offline, number)
+	p.markOffline(topic, number, loss)
+	p.markCommitsBlocked(topic, number, loss)
+}
+
+func (p *prediction) stopWrites(topic *model.Topic, number int32, loss *Impact) {
+	hit := loss.topic(topic.Name)
+	hit.Unwritable = append(hit.Unwritable, number)
+	p.markCommitsBlocked(topic, number, loss)
+}
+
+func (p *prediction) markCommitsBlocked(topic *model.Topic, number int32, loss *Impact) {
 	if topic.Name == cluster.OffsetsTopic {
+		partition := &topic.Partitions[number]
 		p.blocksCommits[partition] = append(p.blocksCommits[partition], loss)
 	}
 }
@@ -121,17 +153,6 @@ func (p *prediction) markOffline(topic *model.Topic, number int32, loss *Impact)
 		p.takesOffline[topic.Name] = make([]*Impact, len(topic.Partitions))
 	}
 	p.takesOffline[topic.Name][number] = loss
-}
-
-// hasOutOfSyncSurvivor reports whether an unclean election would have a replica to pick.
-func (p *prediction) hasOutOfSyncSurvivor(partition *cluster.Partition, loss *Impact) bool {
-	return slices.ContainsFunc(partition.Replicas, func(id int32) bool {
-		if p.lossOf[id] == loss || partition.ReplicaOffline(id) {
-			return false
-		}
-		broker, _ := p.inventory.Topology.Broker(id)
-		return broker.Up
-	})
 }
 
 func (p *prediction) noteWhatIsHidden() {
@@ -153,8 +174,12 @@ func (p *prediction) judgeGroup(group *model.Group) {
 	if group.Halted() || group.Probe() {
 		return
 	}
+	home := p.inventory.Topology.OffsetsPartition(group.Name)
+	if home != nil && slices.ContainsFunc(home.ISR, p.isSilent) {
+		return // It cannot commit as it is.
+	}
 	halting := make([]*Impact, 0, 8)
-	halting = append(halting, p.blocksCommits[p.inventory.Topology.OffsetsPartition(group.Name)]...)
+	halting = append(halting, p.blocksCommits[home]...)
 
 	for read := range group.Reads() {
 		takesOffline := p.takesOffline[read.Topic]

@@ -89,7 +89,7 @@ func (c *Cluster) handle(b *broker, request kmsg.Request) (kmsg.Response, error)
 		if c.controllerDown {
 			return nil, nil
 		}
-		reply = describeQuorum()
+		reply = c.describeQuorum()
 	case *kmsg.DescribeLogDirsRequest:
 		reply = c.describeLogDirs(b)
 	case *kmsg.ListGroupsRequest:
@@ -111,6 +111,7 @@ func (c *Cluster) handle(b *broker, request kmsg.Request) (kmsg.Response, error)
 func (c *Cluster) apiVersions(request *kmsg.ApiVersionsRequest) kmsg.Response {
 	reply := kmsg.NewPtrApiVersionsResponse()
 	reply.Version = request.Version
+	reply.FinalizedFeaturesEpoch = c.metadataOffset()
 	if !c.supports(request) {
 		// Every client can read version 0.
 		reply.Version = 0

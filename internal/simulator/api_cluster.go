@@ -2,32 +2,11 @@ package simulator
 
 import (
 	"slices"
-	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-const (
-	controllerID = 100
-	volumeBytes  = 1 << 50
-)
-
-// describeQuorum reports one controller, which is up to date.
-func describeQuorum() kmsg.Response {
-	voter := kmsg.DescribeQuorumResponseTopicPartitionReplicaState{
-		ReplicaID:          controllerID,
-		LastFetchTimestamp: time.Now().UnixMilli(),
-	}
-	quorum := kmsg.DescribeQuorumResponseTopicPartition{
-		LeaderID:      controllerID,
-		CurrentVoters: []kmsg.DescribeQuorumResponseTopicPartitionReplicaState{voter},
-	}
-	metadataLog := kmsg.DescribeQuorumResponseTopic{
-		Topic:      "__cluster_metadata",
-		Partitions: []kmsg.DescribeQuorumResponseTopicPartition{quorum},
-	}
-	return &kmsg.DescribeQuorumResponse{Topics: []kmsg.DescribeQuorumResponseTopic{metadataLog}}
-}
+const volumeBytes = 1 << 50
 
 // describeLogDirs reports one directory, which holds all of the broker's replicas.
 func (c *Cluster) describeLogDirs(b *broker) kmsg.Response {

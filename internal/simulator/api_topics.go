@@ -97,7 +97,7 @@ func (c *Cluster) describeResource(wanted kmsg.DescribeConfigsRequestResource) k
 
 func (c *Cluster) settingsOf(resource kmsg.DescribeConfigsRequestResource) (settings map[string]string, exists bool) {
 	if resource.ResourceType == kmsg.ConfigResourceTypeBroker {
-		return map[string]string{"offsets.retention.minutes": "10080"}, true
+		return map[string]string{"offsets.retention.minutes": "10080", "process.roles": "broker"}, true
 	}
 
 	t := c.topics[resource.ResourceName]

@@ -53,11 +53,13 @@ type Cluster struct {
 	topics         map[string]*topic
 	groups         map[string]*group
 	controllerDown bool
-	readDenied     bool
-	denials        int
-	remoteReads    int
-	requests       map[kmsg.Key]int
-	intercept      func(*Exchange)
+	// lastMetadataOffset is as far as any broker has been seen to get.
+	lastMetadataOffset int64
+	readDenied         bool
+	denials            int
+	remoteReads        int
+	requests           map[kmsg.Key]int
+	intercept          func(*Exchange)
 }
 
 // Start listens on free loopback ports, or in memory.

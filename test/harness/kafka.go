@@ -26,6 +26,8 @@ type KafkaOptions struct {
 	// Brokers defaults to 3. They are numbered from 1, and take the racks in turn.
 	Brokers int
 	Racks   []string
+	// Combined makes every broker a controller too, in place of the one separate controller.
+	Combined bool
 	// Settings are lines for every node's file, and BrokerSettings for one broker's. They win over ours.
 	Settings       string
 	BrokerSettings func(id int32, plainAddress string) string
@@ -33,7 +35,7 @@ type KafkaOptions struct {
 	JVMFlags string
 }
 
-// Kafka is a real cluster: one controller, and the brokers.
+// Kafka is a real cluster: the brokers, and one controller unless they are combined nodes.
 type Kafka struct {
 	Release Release
 	// Client and Admin come from another library than the daemon's, so they share none of its mistakes.
@@ -48,9 +50,11 @@ type Kafka struct {
 
 type node struct {
 	*Process
-	address    string
-	configFile string
-	frozen     bool
+	address string
+	// controllerAddress is a combined node's second listener.
+	controllerAddress string
+	configFile        string
+	frozen            bool
 }
 
 func (n *node) running() bool { return !n.Exited() && !n.frozen }
@@ -66,10 +70,17 @@ func StartKafka(t testing.TB, options KafkaOptions) *Kafka {
 		nodes:   map[int32]*node{},
 	}
 
-	// The controller comes first, as the brokers' settings hold its address.
-	nodeIDs := append([]int32{controllerID}, k.brokerIDs()...)
+	nodeIDs := k.brokerIDs()
+	if !options.Combined {
+		nodeIDs = append([]int32{controllerID}, nodeIDs...)
+	}
 	for _, id := range nodeIDs {
 		k.nodes[id] = &node{address: FreeAddress()}
+		if options.Combined {
+			k.nodes[id].controllerAddress = FreeAddress()
+		}
+	}
+	for _, id := range nodeIDs {
 		k.nodes[id].configFile = WriteFile(t, "node.properties", k.settings(id))
 	}
 	if k.usesKRaft() {
@@ -180,11 +191,16 @@ func (k *Kafka) Freeze(id int32) {
 
 // Restart implements Stage.
 func (k *Kafka) Restart(id int32) {
+	k.Launch(id)
+	k.awaitListed(id)
+}
+
+// Launch starts or thaws a node and returns at once, as a service manager does.
+func (k *Kafka) Launch(id int32) {
 	if k.nodes[id].Exited() {
 		k.launch(id)
 	}
 	k.Thaw(id)
-	k.awaitListed(id)
 }
 
 // Thaw lets a frozen broker run again.

@@ -46,6 +46,10 @@ func (k *Kafka) settings(id int32) string {
 		return strings.Join(lines, "\n")
 	}
 
+	if k.options.Combined {
+		listeners := fmt.Sprintf("listeners=PLAINTEXT://%s,CONTROLLER://%s", address, k.nodes[id].controllerAddress)
+		lines = append(lines, "process.roles=broker,controller", listeners)
+	}
 	if racks := k.options.Racks; len(racks) > 0 {
 		lines = append(lines, "broker.rack="+racks[int(id-1)%len(racks)])
 	}
@@ -57,19 +61,29 @@ func (k *Kafka) settings(id int32) string {
 
 // controllerSettings tell a node who it is, and where the controller or ZooKeeper is.
 func (k *Kafka) controllerSettings(id int32) []string {
-	controller := k.nodes[controllerID].address
 	if !k.usesKRaft() {
 		return []string{
 			fmt.Sprint("broker.id=", id),
-			"zookeeper.connect=" + controller,
+			"zookeeper.connect=" + k.nodes[controllerID].address,
 			"zookeeper.connection.timeout.ms=60000",
 		}
 	}
 	return []string{
 		fmt.Sprint("node.id=", id),
-		fmt.Sprintf("controller.quorum.voters=%d@%s", controllerID, controller),
+		"controller.quorum.voters=" + k.voters(),
 		"process.roles=broker",
 		"controller.listener.names=CONTROLLER",
 		"listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT",
 	}
+}
+
+func (k *Kafka) voters() string {
+	if !k.options.Combined {
+		return fmt.Sprintf("%d@%s", controllerID, k.nodes[controllerID].address)
+	}
+	var voters []string
+	for _, id := range k.brokerIDs() {
+		voters = append(voters, fmt.Sprintf("%d@%s", id, k.nodes[id].controllerAddress))
+	}
+	return strings.Join(voters, ",")
 }

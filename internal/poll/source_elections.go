@@ -1,0 +1,138 @@
+package poll
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/kafka"
+	"example.com/kafka-lookout/internal/maybe"
+)
+
+// SourceElections names what decides whether a replica outside the ISR can become the leader.
+const SourceElections = "elections"
+
+type electionReader interface {
+	Controllers(ctx context.Context, address string) (kafka.Controllers, error)
+	EligibleLeaders(ctx context.Context, address string, topics []string) (map[cluster.PartitionKey][]int32, error)
+	UncleanDefault(ctx context.Context, broker cluster.Broker) (maybe.Of[bool], error)
+}
+
+// electionSource asks nothing unless a live replica is outside its ISR.
+type electionSource struct {
+	kafka    electionReader
+	interval time.Duration
+	brokers  *liveness
+}
+
+// noElections is one reading for every poll that has nothing to ask, so that it counts as unchanged.
+var noElections = &cluster.Elections{}
+
+func (s *electionSource) schedule() schedule {
+	return schedule{
+		name:     SourceElections,
+		interval: s.interval,
+		withdraw: func(r *cluster.Readings) { r.Elections = nil },
+		after:    SourceQuorum,
+		dueEarly: func(before, after cluster.Readings) bool { return before.Topology != after.Topology },
+	}
+}
+
+func (s *electionSource) read(ctx context.Context, known state) (cluster.Reading, error) {
+	isNeeded, underMinISR := findCandidates(known)
+	if !isNeeded {
+		return noElections, nil
+	}
+
+	var kind kafka.Controllers
+	var eligible map[cluster.PartitionKey][]int32
+	err := s.brokers.askAny(ctx, known.Topology, func(ctx context.Context, broker cluster.Broker) error {
+		ctx, cancel := halfOf(ctx)
+		defer cancel()
+		var err error
+		kind, err = s.kafka.Controllers(ctx, broker.Address)
+		if err != nil || len(underMinISR) == 0 {
+			return err
+		}
+		eligible, err = s.kafka.EligibleLeaders(ctx, broker.Address, underMinISR)
+		if kafka.Unsupported(err) {
+			return nil // A release without the API has no such replicas.
+		}
+		return err
+	})
+	if err != nil {
+		return noElections, err
+	}
+
+	elections := &cluster.Elections{Eligible: eligible, NeverUnclean: kind.NeverUnclean}
+	if !kind.NeverUnclean {
+		elections.Controllers = possibleControllers(known, kind)
+		s.askDefaults(ctx, known.Topology, elections.Controllers)
+	}
+	return elections, nil
+}
+
+// findCandidates reports whether any partition with a leader has a live replica outside its ISR. It also returns
+// the topics where such a partition may be under min ISR, as only then does Kafka keep eligible leader replicas.
+func findCandidates(known state) (found bool, underMinISR []string) {
+	for _, topic := range known.Topology.Topics {
+		for i := range topic.Partitions {
+			partition := &topic.Partitions[i]
+			if partition.FullISR() || partition.Offline() {
+				continue
+			}
+			if !slices.ContainsFunc(partition.Replicas, partition.LiveOutsideISR) {
+				continue
+			}
+			found = true
+			config := known.Configs.Topic(topic.Name)
+			if !config.Known || known.Topology.RefusesWrites(partition, config) {
+				underMinISR = append(underMinISR, topic.Name)
+				break
+			}
+		}
+	}
+	return found, underMinISR
+}
+
+// possibleControllers returns the voters or, under ZooKeeper, every live broker.
+func possibleControllers(known state, kind kafka.Controllers) []cluster.Controller {
+	var controllers []cluster.Controller
+	if !kind.KRaft {
+		for _, broker := range known.Topology.LiveBrokers() {
+			controllers = append(controllers, cluster.Controller{ID: broker.ID})
+		}
+		return controllers
+	}
+	if known.Quorum == nil {
+		return nil
+	}
+	for _, voter := range known.Quorum.Voters {
+		if voter.Following {
+			isActive := maybe.Is(known.Quorum.Leader, voter.ID)
+			controllers = append(controllers, cluster.Controller{ID: voter.ID, Active: isActive})
+		}
+	}
+	return controllers
+}
+
+// askDefaults leaves unknown what it cannot read. Other sources report a missing ACL or a silent broker.
+func (s *electionSource) askDefaults(ctx context.Context, topology *cluster.Topology, all []cluster.Controller) {
+	var wg sync.WaitGroup
+	for i := range all {
+		broker, _ := topology.Broker(all[i].ID)
+		if !broker.Up {
+			continue
+		}
+		wg.Go(func() {
+			_ = s.brokers.ask(ctx, broker, func(ctx context.Context, broker cluster.Broker) error {
+				var err error
+				all[i].UncleanDefault, err = s.kafka.UncleanDefault(ctx, broker)
+				return err
+			})
+		})
+	}
+	wg.Wait()
+}
