@@ -111,3 +111,18 @@ func TestEveryNodeIsReplacedBehindOneName(t *testing.T) {
 	moved := fmt.Sprintf(`kafka_broker_info{id="3",address=%q} 1`, sim.Addresses()[2])
 	daemon.Await(t, lagSum("billing", "orders", 7), moved)
 }
+
+func TestAServiceThatForwardsNothingToItsWorkingControllers(t *testing.T) {
+	sim := smallCluster(t, simulator.Options{})
+	sim.Intercept(func(exchange *simulator.Exchange) {
+		switch exchange.Reply.(type) {
+		case *kmsg.ListPartitionReassignmentsResponse, *kmsg.DescribeQuorumResponse:
+			exchange.Reply = nil
+		}
+	})
+
+	daemon := hastyDaemon(t, sim.Bootstrap())
+	daemon.Await(t, smallLag, `kafka_lookout_poll_success{source="quorum"} 0`)
+	daemon.Hold(t, "no kafka_quorum_*")
+	requireQuiet(t, daemon, "KafkaLookoutBlind")
+}

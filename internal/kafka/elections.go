@@ -50,7 +50,14 @@ func (p *Pool) EligibleLeaders(
 
 	eligible := map[cluster.PartitionKey][]int32{}
 	for range mostPages {
-		reply, err := ask[kmsg.Request](ctx, p, address, api, exchangeRaw[*kmsg.DescribeTopicPartitionsResponse], request)
+		reply, err := ask[kmsg.Request](
+			ctx,
+			p,
+			address,
+			api,
+			exchangeRaw[*kmsg.DescribeTopicPartitionsResponse],
+			request,
+		)
 		if err != nil {
 			return nil, err
 		}

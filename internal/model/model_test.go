@@ -12,7 +12,7 @@ import (
 	"example.com/kafka-lookout/internal/model"
 )
 
-func TestAQuorumIsLostOnlyIfItHasAnswered(t *testing.T) {
+func TestAQuorumThatMayBeHiddenIsLostOnlyIfItHasAnswered(t *testing.T) {
 	w := caughtUp(time.Second)
 	w.Read(&cluster.Quorum{NoController: true})
 	assert.False(t, w.Model().Quorum.Available.Known)

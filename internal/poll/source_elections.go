@@ -16,6 +16,7 @@ const SourceElections = "elections"
 
 type electionReader interface {
 	Controllers(ctx context.Context, address string) (kafka.Controllers, error)
+	Quorum(ctx context.Context, address string) (*cluster.Quorum, error)
 	EligibleLeaders(ctx context.Context, address string, topics []string) (map[cluster.PartitionKey][]int32, error)
 	UncleanDefault(ctx context.Context, broker cluster.Broker) (maybe.Of[bool], error)
 }
@@ -35,8 +36,10 @@ func (s *electionSource) schedule() schedule {
 		name:     SourceElections,
 		interval: s.interval,
 		withdraw: func(r *cluster.Readings) { r.Elections = nil },
-		after:    SourceQuorum,
-		dueEarly: func(before, after cluster.Readings) bool { return before.Topology != after.Topology },
+		after:    SourceConfigs,
+		dueEarly: func(before, after cluster.Readings) bool {
+			return before.Topology != after.Topology || before.Configs != after.Configs
+		},
 	}
 }
 
@@ -68,14 +71,14 @@ func (s *electionSource) read(ctx context.Context, known state) (cluster.Reading
 
 	elections := &cluster.Elections{Eligible: eligible, NeverUnclean: kind.NeverUnclean}
 	if !kind.NeverUnclean {
-		elections.Controllers = possibleControllers(known, kind)
+		elections.Controllers = s.possibleControllers(ctx, known, kind)
 		s.askDefaults(ctx, known.Topology, elections.Controllers)
 	}
 	return elections, nil
 }
 
 // findCandidates reports whether any partition with a leader has a live replica outside its ISR. It also returns
-// the topics where such a partition may be under min ISR, as only then does Kafka keep eligible leader replicas.
+// the topics where such a partition is under min ISR, as only then does Kafka keep eligible leader replicas.
 func findCandidates(known state) (found bool, underMinISR []string) {
 	for _, topic := range known.Topology.Topics {
 		for i := range topic.Partitions {
@@ -87,8 +90,7 @@ func findCandidates(known state) (found bool, underMinISR []string) {
 				continue
 			}
 			found = true
-			config := known.Configs.Topic(topic.Name)
-			if !config.Known || known.Topology.RefusesWrites(partition, config) {
+			if known.Topology.RefusesWrites(partition, known.Configs.Topic(topic.Name)) {
 				underMinISR = append(underMinISR, topic.Name)
 				break
 			}
@@ -98,7 +100,9 @@ func findCandidates(known state) (found bool, underMinISR []string) {
 }
 
 // possibleControllers returns the voters or, under ZooKeeper, every live broker.
-func possibleControllers(known state, kind kafka.Controllers) []cluster.Controller {
+func (s *electionSource) possibleControllers(
+	ctx context.Context, known state, kind kafka.Controllers,
+) []cluster.Controller {
 	var controllers []cluster.Controller
 	if !kind.KRaft {
 		for _, broker := range known.Topology.LiveBrokers() {
@@ -106,16 +110,28 @@ func possibleControllers(known state, kind kafka.Controllers) []cluster.Controll
 		}
 		return controllers
 	}
-	if known.Quorum == nil {
-		return nil
-	}
-	for _, voter := range known.Quorum.Voters {
+	quorum := s.quorum(ctx, known)
+	for _, voter := range quorum.Voters {
 		if voter.Following {
-			isActive := maybe.Is(known.Quorum.Leader, voter.ID)
+			isActive := maybe.Is(quorum.Leader, voter.ID)
 			controllers = append(controllers, cluster.Controller{ID: voter.ID, Active: isActive})
 		}
 	}
 	return controllers
+}
+
+// quorum asks for itself if the quorum's own first poll is still under way. It is empty if nobody answers.
+func (s *electionSource) quorum(ctx context.Context, known state) *cluster.Quorum {
+	if known.Quorum != nil {
+		return known.Quorum
+	}
+	ctx, cancel := withTimeout(ctx, quorumTimeout)
+	defer cancel()
+	quorum, err := s.kafka.Quorum(ctx, s.brokers.answering(known.Topology)[0].Address)
+	if err != nil {
+		return &cluster.Quorum{}
+	}
+	return quorum
 }
 
 // askDefaults leaves unknown what it cannot read. Other sources report a missing ACL or a silent broker.

@@ -81,6 +81,9 @@ func (s *quorumSource) read(ctx context.Context, known state) (cluster.Reading, 
 	if err == nil {
 		return quorum, nil
 	}
+	if !meansNoController(err) {
+		return &cluster.Quorum{}, err
+	}
 
 	after := s.metadataOffsets(ctx, brokers)
 	for id, offset := range after {
@@ -89,8 +92,7 @@ func (s *quorumSource) read(ctx context.Context, known state) (cluster.Reading, 
 		}
 	}
 	_, stillAnswers := after[second.ID]
-	noController := stillAnswers && meansNoController(err)
-	return &cluster.Quorum{NoController: noController, NotHidden: noController && notHidden}, err
+	return &cluster.Quorum{NoController: stillAnswers, NotHidden: stillAnswers && notHidden}, err
 }
 
 // nextOf returns the first broker that has not failed, or else the one that did longest ago.

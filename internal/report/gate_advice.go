@@ -75,8 +75,8 @@ func (g *Gate) adviseOnReplicas(commands Commands) {
 	// Kafka forgets who may lead an offline partition when its topic's min ISR changes.
 	isUnsettled := func(t *model.Topic) bool { return t.UnderReplicated > 0 || !t.Config.Known }
 	if slices.ContainsFunc(g.risks.ShortTopics, isUnsettled) || m.Quorum.Lost() {
-		g.addStep("Some topics would have too few replicas left. Once every replica is in sync, "+
-			"this says how to mend them.", commands.waitForGate(g.Brokers))
+		const text = "Start whatever is down. Once all is in sync, this says how to mend the topics with too few replicas."
+		g.addStep(text, commands.ours("check", "--without-broker", joinIDs(g.Brokers, ",")))
 		return
 	}
 

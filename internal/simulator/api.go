@@ -38,6 +38,7 @@ func supportedVersions(overrides map[kmsg.Key][2]int16) map[kmsg.Key]versionRang
 		kmsg.ListPartitionReassignments: {0, 0},
 		kmsg.DescribeLogDirs:            {1, 4},
 		kmsg.DescribeQuorum:             {0, 2},
+		kmsg.DescribeTopicPartitions:    {0, 0},
 	}
 	maps.Copy(ranges, overrides)
 
@@ -90,6 +91,8 @@ func (c *Cluster) handle(b *broker, request kmsg.Request) (kmsg.Response, error)
 			return nil, nil
 		}
 		reply = c.describeQuorum()
+	case *kmsg.DescribeTopicPartitionsRequest:
+		reply = c.describeTopicPartitions(request)
 	case *kmsg.DescribeLogDirsRequest:
 		reply = c.describeLogDirs(b)
 	case *kmsg.ListGroupsRequest:

@@ -71,6 +71,29 @@ func (c *Cluster) topicMetadata(name string) kmsg.MetadataResponseTopic {
 	return reply
 }
 
+// describeTopicPartitions gives one page, without eligible leader replicas: a live replica is always in sync here.
+func (c *Cluster) describeTopicPartitions(request *kmsg.DescribeTopicPartitionsRequest) kmsg.Response {
+	reply := &kmsg.DescribeTopicPartitionsResponse{}
+	for _, wanted := range request.Topics {
+		metadata := c.topicMetadata(wanted.Topic)
+		topic := kmsg.DescribeTopicPartitionsResponseTopic{
+			ErrorCode: metadata.ErrorCode,
+			Topic:     metadata.Topic,
+			TopicID:   metadata.TopicID,
+		}
+		for _, p := range metadata.Partitions {
+			topic.Partitions = append(topic.Partitions, kmsg.DescribeTopicPartitionsResponseTopicPartition{
+				Partition: p.Partition,
+				LeaderID:  p.Leader,
+				Replicas:  p.Replicas,
+				ISR:       p.ISR,
+			})
+		}
+		reply.Topics = append(reply.Topics, topic)
+	}
+	return reply
+}
+
 func (c *Cluster) describeConfigs(request *kmsg.DescribeConfigsRequest) kmsg.Response {
 	reply := &kmsg.DescribeConfigsResponse{}
 	for _, wanted := range request.Resources {

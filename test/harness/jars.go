@@ -106,6 +106,7 @@ func (r Release) Scripts(t testing.TB) string {
 	classes := map[string]string{
 		"kafka-configs.sh":             "ConfigCommand",
 		"kafka-leader-election.sh":     "LeaderElectionCommand",
+		"kafka-metadata-quorum.sh":     "MetadataQuorumCommand",
 		"kafka-reassign-partitions.sh": "reassign.ReassignPartitionsCommand",
 	}
 
