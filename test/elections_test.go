@@ -38,7 +38,8 @@ func (c lastInSync) edit(exchange *simulator.Exchange) {
 	case *kmsg.DescribeTopicPartitionsResponse:
 		reply.Topics[0].Partitions[0].EligibleLeaderReplicas = c.eligible
 	case *kmsg.DescribeQuorumResponse:
-		if state := &reply.Topics[0].Partitions[0]; c.combined {
+		if c.combined {
+			state := &reply.Topics[0].Partitions[0]
 			state.LeaderID = 3
 			state.CurrentVoters = state.Observers
 		}
@@ -139,6 +140,23 @@ func TestEligibleLeadersAreAskedForOnlyUnderMinISR(t *testing.T) {
 
 	sim.Configure("pair", map[string]string{"min.insync.replicas": "2"})
 	daemon.Await(t, `kafka_broker_loss_offline_partitions{broker="1"} 0`)
+}
+
+func TestEligibleLeadersAreReadFromEveryPage(t *testing.T) {
+	sim := smallCluster(t, simulator.Options{})
+	sim.CreateTopic("pair", [][]int32{{1, 2}}, map[string]string{"min.insync.replicas": "2"})
+	sim.Intercept(func(exchange *simulator.Exchange) {
+		request, isPaged := exchange.Request.(*kmsg.DescribeTopicPartitionsRequest)
+		if isPaged && request.Cursor == nil {
+			next := &kmsg.DescribeTopicPartitionsResponseNextCursor{Topic: "pair"}
+			exchange.Reply = &kmsg.DescribeTopicPartitionsResponse{NextCursor: next}
+			return
+		}
+		lastInSync{source: kmsg.ConfigSourceDynamicTopicConfig, eligible: []int32{2}}.edit(exchange)
+	})
+
+	assert.Empty(t, runGate(t, sim.Bootstrap(), "--without-broker=1").Topics)
+	assert.Equal(t, 2, sim.Requests(kmsg.DescribeTopicPartitions))
 }
 
 func TestThePageTellsWhatLosingTheOnlyRackWouldDo(t *testing.T) {

@@ -42,6 +42,7 @@ func TestRealCombinedNodes(t *testing.T) {
 		run  func(*testing.T)
 	}{
 		{name: "a stopped follower", run: k.stoppedFollower},
+		{name: "advice to lower min ISR", run: k.lowerMinISR},
 		{name: "a frozen active controller", run: k.frozenController},
 		{name: "the restart loop", run: k.restartLoop},
 		{name: "a lost quorum", run: k.lostQuorum},
@@ -110,7 +111,8 @@ func (k trio) runRunbook(t *testing.T, alert, text string, node int32) harness.R
 
 func (k trio) stoppedFollower(t *testing.T) {
 	followers := othersThan(k.awaitWhole())
-	stopped, next := followers[0], followers[1]
+	stopped := followers[0]
+	next := followers[1]
 	require.True(t, k.gate(t, next, "--wait=90s").Safe)
 
 	k.Shutdown(stopped)
@@ -132,8 +134,33 @@ func (k trio) stoppedFollower(t *testing.T) {
 	assert.True(t, two.StopsQuorum && two.Lasting, two.Stdout)
 }
 
+func (k trio) lowerMinISR(t *testing.T) {
+	k.CreateTopic("strict", replicated(1), map[string]string{"min.insync.replicas": "3"})
+	k.awaitWhole()
+	gate := k.gate(t, 1, "--wait=1h")
+	require.True(t, gate.Lasting, gate.Stdout)
+
+	harness.MustRun(t, scriptOnPath(t, gate.Next[0].Commands[0], k.Release.Scripts(t)))
+	harness.Until(t, "the gate opens", func() bool { return k.gate(t, 1).Safe })
+	k.DeleteTopic("strict")
+}
+
+// requireIdleLogAdvances guards what tells a working quorum from a dead one when no broker can ask it.
+func (k trio) requireIdleLogAdvances(t *testing.T) {
+	pool := kafka.NewClient(security.Settings{}).NewPool()
+	defer pool.Close()
+	first, err := pool.MetadataOffset(t.Context(), k.Address(1))
+	require.NoError(t, err)
+
+	harness.Until(t, "the metadata log advances", func() bool {
+		offset, err := pool.MetadataOffset(t.Context(), k.Address(1))
+		return err == nil && offset > first+1
+	})
+}
+
 func (k trio) frozenController(t *testing.T) {
 	frozen := k.awaitWhole()
+	k.requireIdleLogAdvances(t)
 	daemon := hastyDaemon(t, k.Bootstrap())
 	daemon.Await(t, "kafka_quorum_available 1", "kafka_quorum_spare_voters 1")
 
