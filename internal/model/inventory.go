@@ -17,6 +17,7 @@ type Inventory struct {
 	// Followers is sorted by broker, topic and partition.
 	Followers []Follower
 	LogDirs   []cluster.LogDir
+	Failover  Failover
 
 	// ACLs says what Kafka may be leaving out.
 	ACLs cluster.ACLs
@@ -56,6 +57,7 @@ func newInventory(snapshot Snapshot) *Inventory {
 	inventory.SeesConfigs = readings.Configs != nil
 	inventory.SeesTransactions = readings.Transactions != nil
 	inventory.SeesFollowers = readings.Followers != nil
+	inventory.Failover = newFailover(snapshot)
 	inventory.addLoads()
 	inventory.addTopics(snapshot)
 	inventory.addFollowers(snapshot)

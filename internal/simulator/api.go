@@ -38,6 +38,7 @@ func supportedVersions(overrides map[kmsg.Key][2]int16) map[kmsg.Key]versionRang
 		kmsg.ListPartitionReassignments: {0, 0},
 		kmsg.DescribeLogDirs:            {1, 4},
 		kmsg.DescribeQuorum:             {0, 2},
+		kmsg.DescribeTopicPartitions:    {0, 0},
 	}
 	maps.Copy(ranges, overrides)
 
@@ -89,7 +90,9 @@ func (c *Cluster) handle(b *broker, request kmsg.Request) (kmsg.Response, error)
 		if c.controllerDown {
 			return nil, nil
 		}
-		reply = describeQuorum()
+		reply = c.describeQuorum()
+	case *kmsg.DescribeTopicPartitionsRequest:
+		reply = c.describeTopicPartitions(request)
 	case *kmsg.DescribeLogDirsRequest:
 		reply = c.describeLogDirs(b)
 	case *kmsg.ListGroupsRequest:
@@ -111,6 +114,7 @@ func (c *Cluster) handle(b *broker, request kmsg.Request) (kmsg.Response, error)
 func (c *Cluster) apiVersions(request *kmsg.ApiVersionsRequest) kmsg.Response {
 	reply := kmsg.NewPtrApiVersionsResponse()
 	reply.Version = request.Version
+	reply.FinalizedFeaturesEpoch = c.metadataOffset()
 	if !c.supports(request) {
 		// Every client can read version 0.
 		reply.Version = 0
