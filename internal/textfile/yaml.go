@@ -13,12 +13,6 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Aliases can make a small file stand for an endless one.
-const (
-	nodeLimit  = 1_000_000
-	depthLimit = 64
-)
-
 var quotedValue = regexp.MustCompile("`[^`]*`|anchor '[^']*'")
 
 // WithoutValues returns a YAML error without the values that it quotes, which may be secrets.
@@ -52,14 +46,15 @@ func FlattenYAML(text []byte) ([][]Entry, error) {
 
 type flattener struct {
 	entries []Entry
-	visited int
+	walked  expansion
 }
 
 func (f *flattener) walk(path string, node *yaml.Node, depth int) error {
-	f.visited++
-	if f.visited > nodeLimit || depth > depthLimit {
-		const format = "line %d: with its aliases, this is over %d values or %d levels"
-		return fmt.Errorf(format, node.Line, nodeLimit, depthLimit)
+	if err := f.walked.visit(node, depth); err != nil {
+		return err
+	}
+	if err := f.walked.addBytes(node, len(path)); err != nil {
+		return err
 	}
 
 	switch node.Kind {
@@ -86,27 +81,27 @@ func (f *flattener) walkSequence(path string, sequence *yaml.Node, depth int) er
 }
 
 func (f *flattener) walkMapping(path string, mapping *yaml.Node, depth int) error {
-	children, err := childrenOf(path, mapping)
+	children, err := childrenOf(mapping)
 	if err != nil {
 		return err
 	}
 
 	for _, c := range children {
-		if err := f.walk(c.path, c.node, depth+1); err != nil {
+		if err := f.walk(strings.TrimPrefix(path+c.suffix, "."), c.node, depth+1); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// child is a value of a mapping, with its dotted key.
+// child is a value of a mapping, with what its key adds to the mapping's path.
 type child struct {
-	path string
-	node *yaml.Node
+	suffix string
+	node   *yaml.Node
 }
 
 // childrenOf lists a mapping's values. Later entries win, so what `<<` merges in goes first.
-func childrenOf(path string, mapping *yaml.Node) ([]child, error) {
+func childrenOf(mapping *yaml.Node) ([]child, error) {
 	var merged, own []child
 	seen := map[string]bool{}
 
@@ -118,18 +113,18 @@ func childrenOf(path string, mapping *yaml.Node) ([]child, error) {
 		case key.Tag == "!!merge" && value.Kind == yaml.SequenceNode:
 			// Of several merged mappings, the first wins.
 			for _, source := range slices.Backward(value.Content) {
-				merged = append(merged, child{path: path, node: source})
+				merged = append(merged, child{node: source})
 			}
 		case key.Tag == "!!merge":
-			merged = append(merged, child{path: path, node: value})
+			merged = append(merged, child{node: value})
 		case key.Kind == yaml.SequenceNode && len(key.Content) == 1:
 			// To YAML, an unquoted [linger.ms] is a list.
-			own = append(own, child{path: path + "[" + key.Content[0].Value + "]", node: value})
+			own = append(own, child{suffix: "[" + key.Content[0].Value + "]", node: value})
 		case seen[key.Value]:
 			return nil, fmt.Errorf("line %d repeats a key, which Spring refuses", key.Line)
 		default:
 			seen[key.Value] = true
-			own = append(own, child{path: strings.TrimPrefix(path+"."+key.Value, "."), node: value})
+			own = append(own, child{suffix: "." + key.Value, node: value})
 		}
 	}
 	return append(merged, own...), nil
