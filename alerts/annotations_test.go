@@ -147,7 +147,8 @@ func TestAParsedTextEqualsWhatPrometheusExpands(t *testing.T) {
 			if parsed.parsed == nil {
 				continue
 			}
-			unparsed := text{name: parsed.name, source: parsed.source}
+			unparsed := parsed
+			unparsed.parsed = nil
 			require.Equal(t, unparsed.expand(t.Context(), from, query), parsed.expand(t.Context(), from, query))
 		}
 	})

@@ -12,30 +12,25 @@ import (
 	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/model/rulefmt"
 	"github.com/prometheus/prometheus/promql/parser"
-	"go.yaml.in/yaml/v3"
+
+	"example.com/kafka-lookout/internal/textfile"
 )
 
 const defaultInterval = 15 * time.Second
 
-// positions reads where each expression is in a rule file, which rulefmt does not tell.
-type positions struct {
-	Groups []struct {
-		Rules []struct {
-			Expr yaml.Node
-		}
-	}
-}
-
 // Parse reads a Prometheus rule file. The daemon keeps no samples, so it
 // refuses whatever looks back in time.
 func Parse(content []byte) (*Rules, error) {
+	var where outline
+	if err := textfile.DecodeYAML(content, &where); err != nil {
+		return nil, err
+	}
+	if err := where.checkSize(); err != nil {
+		return nil, err
+	}
 	file, errs := rulefmt.Parse(content, false, model.UTF8Validation)
 	if len(errs) > 0 {
 		return nil, errors.Join(errs...)
-	}
-	var where positions
-	if err := yaml.Unmarshal(content, &where); err != nil {
-		return nil, err
 	}
 
 	var rules []*rule
@@ -45,7 +40,7 @@ func Parse(content []byte) (*Rules, error) {
 		for r, definition := range group.Rules {
 			parsed, err := parseRule(group, definition)
 			if err != nil {
-				line := where.Groups[g].Rules[r].Expr.Line
+				line := where.Groups[g].Rules[r].Expr.line
 				return nil, fmt.Errorf("line %d: rule %q: %w", line, nameOf(definition), err)
 			}
 			rules = append(rules, parsed)
