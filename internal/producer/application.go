@@ -22,7 +22,10 @@ func Load(paths, profiles []string, environment Environment) (*Application, erro
 		return nil, err
 	}
 
-	profiles = activeProfiles(documents, profiles, environment)
+	profiles, err = activeProfiles(documents, profiles, environment)
+	if err != nil {
+		return nil, err
+	}
 	forProfiles, err := readFiles(profileFiles(paths, profiles))
 	if err != nil {
 		return nil, err

@@ -21,6 +21,8 @@ func (e entry) origin() string {
 // document is a file, or a part of one between separators. It has at least one entry.
 type document struct {
 	entries []entry
+	// values holds what is written for each relaxed key: one value, or one for each item of a YAML list.
+	values map[string][]string
 	// spring is set if Spring reads it, and not if the client does.
 	spring bool
 	// profile comes from the name of its file.
@@ -31,21 +33,18 @@ func (d document) origin() string {
 	return d.entries[0].origin()
 }
 
-// values returns what is written for a relaxed key: one value, or one for each item of a YAML list.
-func (d document) values(key string) []string {
-	var values []string
-	for _, e := range d.entries {
+func valuesByKey(entries []entry) map[string][]string {
+	values := map[string][]string{}
+	for _, e := range entries {
 		withoutIndex, _, _ := strings.Cut(relaxed(e.Key), "[")
-		if withoutIndex == key {
-			values = append(values, e.Value)
-		}
+		values[withoutIndex] = append(values[withoutIndex], e.Value)
 	}
 	return values
 }
 
 // list returns the items of a key that is written with commas, or as a YAML list.
 func (d document) list(key string) []string {
-	return splitAtCommas(d.values(key))
+	return splitAtCommas(d.values[key])
 }
 
 func splitAtCommas(values []string) []string {
@@ -93,12 +92,16 @@ func (d document) appliesTo(profiles []string) (bool, error) {
 	return applies, nil
 }
 
-// mentions reports whether its file's name or its conditions name a profile.
-func (d document) mentions(profile string) bool {
-	for _, condition := range d.conditions() {
-		if slices.Contains(tokenize(condition), profile) {
-			return true
+// mentionedProfiles returns the names in the documents' file names and conditions.
+func mentionedProfiles(documents []document) map[string]bool {
+	mentioned := map[string]bool{}
+	for _, d := range documents {
+		mentioned[d.profile] = true
+		for _, condition := range d.conditions() {
+			for _, token := range tokenize(condition) {
+				mentioned[token] = true
+			}
 		}
 	}
-	return d.profile == profile
+	return mentioned
 }

@@ -12,8 +12,9 @@ var profileToken = regexp.MustCompile(`[!&|()]|[^!&|()\s]+`)
 // The matcher is recursive, so the length of an expression is limited.
 const tokenLimit = 1000
 
+// tokenize stops once there are too many tokens.
 func tokenize(expression string) []string {
-	return profileToken.FindAllString(expression, -1)
+	return profileToken.FindAllString(expression, tokenLimit+1)
 }
 
 // matchProfiles evaluates an expression such as `prod & !(eu | us)`.

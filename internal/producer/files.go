@@ -109,6 +109,7 @@ func readFile(path string) ([]document, error) {
 		for _, e := range part {
 			d.entries = append(d.entries, entry{Entry: e, path: path})
 		}
+		d.values = valuesByKey(d.entries)
 		documents = append(documents, d)
 	}
 	return documents, nil

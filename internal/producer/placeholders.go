@@ -9,6 +9,8 @@ import (
 const (
 	substitutionLimit = 100
 	valueLimit        = 4096
+	// totalSubstitutionLimit is for all the values of one resolver.
+	totalSubstitutionLimit = 5000
 )
 
 // A placeholder with no other inside it. The groups are the name, and the default with its colon.
@@ -27,6 +29,8 @@ type resolver struct {
 	environment Environment
 	// properties holds every value in the files, by its relaxed key.
 	properties map[string]string
+	// substitutions counts those made so far, by any copy of the resolver.
+	substitutions *int
 }
 
 func newResolver(documents []document, environment Environment) resolver {
@@ -36,7 +40,7 @@ func newResolver(documents []document, environment Environment) resolver {
 			properties[relaxed(e.Key)] = e.Value
 		}
 	}
-	return resolver{environment: environment, properties: properties}
+	return resolver{environment: environment, properties: properties, substitutions: new(int)}
 }
 
 // resolve replaces a value's placeholders from the inside out, and adds to its origin where the text came from.
@@ -46,10 +50,14 @@ func (r resolver) resolve(value Value) Value {
 	usedDefault := false
 
 	for range substitutionLimit {
-		match := innermostPlaceholder.FindStringSubmatch(text)
-		if match == nil || len(text) > valueLimit {
+		if len(text) > valueLimit || *r.substitutions >= totalSubstitutionLimit {
 			break
 		}
+		match := innermostPlaceholder.FindStringSubmatch(text)
+		if match == nil {
+			break
+		}
+		*r.substitutions++
 
 		name := match[1]
 		variable, fromEnvironment, inEnvironment := r.lookUpVariable(name)
@@ -66,6 +74,9 @@ func (r resolver) resolve(value Value) Value {
 		case hasDefault:
 			replacement = defaultText
 			usedDefault = true
+		}
+		if len(replacement) > valueLimit {
+			replacement = missing
 		}
 		text = strings.Replace(text, match[0], replacement, 1)
 	}

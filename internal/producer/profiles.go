@@ -2,15 +2,19 @@ package producer
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 )
 
 const defaultProfile = "default"
 
+// Each profile is looked for in every document, and its files on disk.
+const profileLimit = 100
+
 // activeProfiles follows Spring: what is included, then what is active, each with its group.
 // Where nothing is active, naming application-PROFILE on the command line activates it.
-func activeProfiles(documents []document, chosen []string, environment Environment) []string {
+func activeProfiles(documents []document, chosen []string, environment Environment) ([]string, error) {
 	a := activation{documents: documents, resolver: newResolver(documents, environment)}
 	a.activate(a.setting("spring.profiles.include"))
 
@@ -28,7 +32,11 @@ func activeProfiles(documents []document, chosen []string, environment Environme
 	if len(a.profiles) == 0 {
 		a.activate([]string{defaultProfile})
 	}
-	return a.profiles
+
+	if len(a.profiles) > profileLimit {
+		return nil, fmt.Errorf("with their groups, over %d profiles are active", profileLimit)
+	}
+	return a.profiles, nil
 }
 
 func profilesInFileNames(documents []document) []string {
@@ -48,9 +56,12 @@ type activation struct {
 	profiles  []string
 }
 
-// activate adds each profile, followed by the members of its group.
+// activate adds each profile, followed by the members of its group. It stops once there are too many.
 func (a *activation) activate(profiles []string) {
 	for _, profile := range profiles {
+		if len(a.profiles) > profileLimit {
+			return
+		}
 		if slices.Contains(a.profiles, profile) {
 			continue
 		}
@@ -63,7 +74,7 @@ func (a *activation) activate(profiles []string) {
 func (a *activation) setting(key string) []string {
 	for _, d := range slices.Backward(a.documents) {
 		var resolved []string
-		for _, value := range d.values(key) {
+		for _, value := range d.values[key] {
 			resolved = append(resolved, a.resolver.resolveOrKeep(value))
 		}
 
@@ -83,6 +94,7 @@ func (a *Application) selectDocuments(documents []document, profiles []string) (
 		return cmp.Compare(slices.Index(profiles, x.profile), slices.Index(profiles, y.profile))
 	})
 
+	names := fmt.Sprintf("%.200s", strings.Join(profiles, ", "))
 	var active []document
 	for _, d := range documents {
 		applies, err := d.appliesTo(profiles)
@@ -95,7 +107,7 @@ func (a *Application) selectDocuments(documents []document, profiles []string) (
 			a.add(Note, "not-read", "The document at %s depends on the cloud platform, and is left out.", d.origin())
 		case !applies:
 			const format = "The document at %s is for other profiles than %s, and is left out. --profile selects it."
-			a.add(Note, "not-read", format, d.origin(), strings.Join(profiles, ", "))
+			a.add(Note, "not-read", format, d.origin(), names)
 		default:
 			active = append(active, d)
 		}
@@ -105,13 +117,12 @@ func (a *Application) selectDocuments(documents []document, profiles []string) (
 
 // reportUnusedProfiles reports each active profile that can select nothing.
 func (a *Application) reportUnusedProfiles(documents []document, profiles []string) {
+	mentioned := mentionedProfiles(documents)
 	for _, profile := range profiles {
-		mentioned := slices.ContainsFunc(documents, func(d document) bool { return d.mentions(profile) })
-
 		switch {
 		case hasPlaceholder(profile):
 			a.add(Unknown, "unresolved", "The active profiles hold a placeholder. Name them with --profile.")
-		case !mentioned && profile != defaultProfile:
+		case !mentioned[profile] && profile != defaultProfile:
 			a.add(Note, "not-read", "No file or document is for profile %q.", profile)
 		}
 	}
