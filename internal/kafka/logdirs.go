@@ -1,7 +1,9 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/IBM/sarama"
 
@@ -23,7 +25,8 @@ type ReplicaSize struct {
 	Bytes int64
 }
 
-// LogDirs returns a broker's directories, and the replicas in them.
+// LogDirs returns a broker's directories, and the replicas in them. A directory that the broker
+// could not describe is left out, and the error names it.
 func (p *Pool) LogDirs(ctx context.Context, broker cluster.Broker) (Disks, error) {
 	const api = "DescribeLogDirs"
 	reply, err := ask(ctx, p, broker.Address, api, (*conn).DescribeLogDirs, &sarama.DescribeLogDirsRequest{Version: 4})
@@ -35,12 +38,19 @@ func (p *Pool) LogDirs(ctx context.Context, broker cluster.Broker) (Disks, error
 	}
 
 	disks := Disks{Replicas: make([]ReplicaSize, 0, countReplicas(reply))}
+	var unreadable error
 	for _, found := range reply.LogDirs {
+		offline := found.ErrorCode == sarama.ErrKafkaStorageError
+		if err := asError(found.ErrorCode); err != nil && !offline {
+			unreadable = fmt.Errorf("log dir %q: %w", found.Path, err)
+			continue
+		}
+
 		hasVolume := found.TotalBytes > 0
 		dir := cluster.LogDir{
 			Broker:      broker.ID,
 			Path:        found.Path,
-			Offline:     asError(found.ErrorCode) != nil,
+			Offline:     offline,
 			TotalBytes:  maybe.If(hasVolume, found.TotalBytes),
 			UsableBytes: maybe.If(hasVolume, found.UsableBytes),
 		}
@@ -53,7 +63,7 @@ func (p *Pool) LogDirs(ctx context.Context, broker cluster.Broker) (Disks, error
 		}
 		disks.Dirs = append(disks.Dirs, dir)
 	}
-	return disks, describe(api, broker.Address, asError(reply.ErrorCode))
+	return disks, describe(api, broker.Address, cmp.Or(asError(reply.ErrorCode), unreadable))
 }
 
 func countReplicas(reply *sarama.DescribeLogDirsResponse) int {
