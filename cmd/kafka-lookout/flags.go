@@ -1,13 +1,13 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"example.com/kafka-lookout/internal/report"
+	"example.com/kafka-lookout/internal/text"
 )
 
 // clientFlags are those of every command that asks a cluster once.
@@ -51,9 +51,7 @@ func (o *outputFormat) Set(name string) error {
 
 func (o *outputFormat) write(w io.Writer, r report.Report) error {
 	if *o == jsonOutput {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(r)
+		return text.WriteJSON(w, r, "  ")
 	}
 	terminal := report.NewTerminal(w)
 	r.Print(terminal)

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+
+	"example.com/kafka-lookout/internal/text"
 )
 
 // WriteFile writes the JSON that kafka-reassign-partitions takes, with each
@@ -17,7 +19,7 @@ func (p *Plan) WriteFile(w io.Writer) error {
 			fmt.Fprint(out, ",")
 		}
 		line, _ := json.Marshal(move) // A name and numbers always encode.
-		fmt.Fprintf(out, "\n  %s", line)
+		fmt.Fprintf(out, "\n  %s", text.PrintableJSON(line))
 	}
 	fmt.Fprint(out, "\n]}\n")
 	return out.Flush()

@@ -2,7 +2,6 @@
 package web
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"example.com/kafka-lookout/collector"
 	"example.com/kafka-lookout/internal/maybe"
 	"example.com/kafka-lookout/internal/report"
+	"example.com/kafka-lookout/internal/text"
 )
 
 // So many hits of each finding are listed.
@@ -18,6 +18,8 @@ const (
 	hitsOnPage = 5
 	hitsInJSON = 100
 )
+
+const requestTimeout = 10 * time.Second
 
 // Cluster is what is served of one cluster.
 type Cluster struct {
@@ -51,7 +53,9 @@ func NewServer(clusters []Cluster, version string) *http.Server {
 
 	return &http.Server{
 		Handler:           mux,
-		ReadHeaderTimeout: 10 * time.Second,
+		ReadHeaderTimeout: requestTimeout,
+		// No handler reads a body, but the server waits for it before it replies.
+		ReadTimeout: requestTimeout,
 		// This frees what a scraper holds when it stops reading.
 		WriteTimeout: 2 * time.Minute,
 		IdleTimeout:  5 * time.Minute,
@@ -90,5 +94,5 @@ func (s site) serveReady(w http.ResponseWriter, r *http.Request) {
 
 func writeJSON[T any](w http.ResponseWriter, reply T) {
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(reply) // Only the client's leaving can fail it.
+	_ = text.WriteJSON(w, reply, "") // Only the client's leaving can fail it.
 }
