@@ -63,6 +63,7 @@ linters:
             - example.com/kafka-lookout/internal/cluster$
             - example.com/kafka-lookout/internal/model$
             - example.com/kafka-lookout/internal/maybe$
+            - example.com/kafka-lookout/internal/text$
         producer:
           files: ["**/internal/producer/*", "**/internal/security/*", "!$test"]
           list-mode: lax
@@ -120,6 +121,7 @@ linters:
             - example.com/kafka-lookout/collector$
             - example.com/kafka-lookout/internal/maybe$
             - example.com/kafka-lookout/internal/streak$
+            - example.com/kafka-lookout/internal/textfile$
             - example.com/kafka-lookout/internal/wait$
         report:
           files: ["**/internal/report/*", "!$test"]

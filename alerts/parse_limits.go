@@ -12,10 +12,10 @@ import (
 // The parsers of PromQL and of templates take time and memory out of proportion to a long input.
 const (
 	expressionBytesLimit = 64 << 10
-	expressionTokenLimit = 2000
+	expressionTokenLimit = 1000
 	templateBytesLimit   = 16 << 10
 
-	fileTokenLimit = 200_000
+	fileTokenLimit = 100_000
 	fileTextsLimit = 50_000
 )
 

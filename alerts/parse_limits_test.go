@@ -34,9 +34,9 @@ func TestARuleFileThatIsTooCostlyToParseIsRefused(t *testing.T) {
 		want string
 	}{
 		{file: ruleFile(nestedRule(1_000_000)), want: "line 4: the expression is over 64 KiB"},
-		{file: ruleFile(plainRule, nestedRule(30_000)), want: "line 5: the expression has over 2000 tokens"},
-		{file: ruleFile("{alert: A, expr: a" + strings.Repeat("+a", 30_000) + "}"), want: "over 2000 tokens"},
-		{file: withAliases(nestedRule(900), 5000), want: "together the rules have over 200000 tokens"},
+		{file: ruleFile(plainRule, nestedRule(30_000)), want: "line 5: the expression has over 1000 tokens"},
+		{file: ruleFile("{alert: A, expr: a" + strings.Repeat("+a", 30_000) + "}"), want: "over 1000 tokens"},
+		{file: withAliases(nestedRule(400), 5000), want: "together the rules have over 100000 tokens"},
 		{file: ruleFile(annotated(strings.Repeat("{{if 1}}", 400_000))), want: `line 4: "a" is over 16 KiB`},
 		{file: withAliases(annotated(strings.Repeat("{{1}}", 3000)), 100_000), want: "this is over 16 MiB"},
 		{file: ruleFile(mappingOf(100_000)), want: "line 4: this mapping has over 1000 keys"},
@@ -51,5 +51,5 @@ func TestARuleFileThatIsTooCostlyToParseIsRefused(t *testing.T) {
 		assert.ErrorContains(t, err, c.want)
 	}
 
-	assert.Len(t, mustParse(t, withAliases(nestedRule(999), 2)).rules, 3)
+	assert.Len(t, mustParse(t, withAliases(nestedRule(499), 2)).rules, 3)
 }

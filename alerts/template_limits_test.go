@@ -115,7 +115,7 @@ func TestAnExpansionEndsWithItsTimeOrItsCaller(t *testing.T) {
 
 func TestAQueryOrACallThatIsTooLongIsAnError(t *testing.T) {
 	nested := parseText("a", `{{$x := "("}}{{range 15}}{{$x = print $x $x}}{{end}}{{query $x}}`)
-	assert.Contains(t, nested.expand(t.Context(), resultForTexts(), nil), "the expression has over 2000 tokens")
+	assert.Contains(t, nested.expand(t.Context(), resultForTexts(), nil), "the expression has over 1000 tokens")
 
 	call := parseText("a", longValue+"{{print"+strings.Repeat(" $x", 5000)+"}}")
 	assert.Contains(t, call.expand(t.Context(), resultForTexts(), nil), "a function has over 100 arguments")

@@ -13,7 +13,11 @@ import (
 func TestJSONEscapesWhatATerminalWouldObey(t *testing.T) {
 	var out strings.Builder
 	require.NoError(t, WriteJSON(&out, []string{"grüppe \u009b2J\u202e\x7f\U000e0001"}, " "))
-	assert.Equal(t, []string{"[", ` "grüppe \u009b2J\u202e\u007f\udb40\udc01"`, "]", ""}, strings.Split(out.String(), "\n"))
+	assert.Equal(
+		t,
+		[]string{"[", ` "grüppe \u009b2J\u202e\u007f\udb40\udc01"`, "]", ""},
+		strings.Split(out.String(), "\n"),
+	)
 }
 
 func TestPrintableJSONDecodesToTheSameName(t *testing.T) {

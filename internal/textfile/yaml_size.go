@@ -35,7 +35,11 @@ func (e *expansion) visit(node *yaml.Node, depth int) error {
 func (e *expansion) addBytes(node *yaml.Node, count int) error {
 	e.bytes += count
 	if e.bytes > expandedLimit {
-		return fmt.Errorf("line %d: with its aliases and keys written out, this is over %d MiB", node.Line, expandedLimit>>20)
+		return fmt.Errorf(
+			"line %d: with its aliases and keys written out, this is over %d MiB",
+			node.Line,
+			expandedLimit>>20,
+		)
 	}
 	return nil
 }
