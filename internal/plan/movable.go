@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/model"
@@ -23,6 +24,9 @@ func checkMovable(topology *cluster.Topology, topic *model.Topic) error {
 }
 
 func whyNotMovable(topology *cluster.Topology, partition cluster.Partition) string {
+	if partition.Offline() && allReplicasUp(topology, partition) {
+		return "is offline although its brokers are up: see the unclean election in the runbook KafkaPartitionsOffline"
+	}
 	if partition.Offline() {
 		const format = "is offline, so there is nothing to copy from: first bring back one of the brokers %v"
 		return fmt.Sprintf(format, partition.Replicas)
@@ -31,8 +35,7 @@ func whyNotMovable(topology *cluster.Topology, partition cluster.Partition) stri
 		return "is being moved: wait for that reassignment, or cancel it"
 	}
 	for _, id := range partition.Replicas {
-		broker, _ := topology.Broker(id)
-		if !broker.Up || partition.ReplicaOffline(id) {
+		if !replicaUp(topology, partition, id) {
 			return fmt.Sprintf("has a dead replica on broker %d: bring that back first", id)
 		}
 	}
@@ -40,4 +43,14 @@ func whyNotMovable(topology *cluster.Topology, partition cluster.Partition) stri
 		return "is under-replicated, and the controller does not say whether it is being moved"
 	}
 	return ""
+}
+
+func replicaUp(topology *cluster.Topology, partition cluster.Partition, id int32) bool {
+	broker, _ := topology.Broker(id)
+	return broker.Up && !partition.ReplicaOffline(id)
+}
+
+func allReplicasUp(topology *cluster.Topology, partition cluster.Partition) bool {
+	isDown := func(id int32) bool { return !replicaUp(topology, partition, id) }
+	return len(partition.Replicas) > 0 && !slices.ContainsFunc(partition.Replicas, isDown)
 }

@@ -133,6 +133,7 @@ func TestPlanRefusesWithTheReason(t *testing.T) {
 	moving := &cluster.MissingReplicas{Reassigning: true}
 	for reason, partition := range map[string]cluster.Partition{
 		"is offline":                 {Leader: cluster.NoLeader, Replicas: []int32{9}},
+		"the unclean election":       {Leader: cluster.NoLeader, Replicas: []int32{1}},
 		"is being moved":             {Leader: 1, Replicas: []int32{1, 2}, ISR: []int32{1}, Missing: moving},
 		"a dead replica on broker 9": {Leader: 1, Replicas: []int32{1, 9}, ISR: []int32{1}},
 		"whether it is being moved":  {Leader: 1, Replicas: []int32{1, 2}, ISR: []int32{1}},

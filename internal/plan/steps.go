@@ -7,6 +7,8 @@ import (
 	"al.essio.dev/pkg/shellescape"
 )
 
+const stopIfOffline = " If this lists offline partitions, it changes nothing: bring them back, and repeat it."
+
 // Tools says how Kafka's own tools are to be run.
 type Tools struct {
 	Bootstrap string
@@ -36,7 +38,7 @@ func (p *Plan) Steps(tools Tools) []Step {
 	return withCommands([]Step{
 		{
 			Text: "Lower min ISR. It counts in full once replicas are added, " +
-				"so writes and commits would fail until the copy is done.",
+				"so writes and commits would fail until the copy is done." + stopIfOffline,
 			Commands: lower,
 		},
 		{
@@ -51,7 +53,7 @@ func (p *Plan) Steps(tools Tools) []Step {
 			Commands: []string{tools.reassign("plan.json", "--verify")},
 		},
 		{Text: "Elect the preferred leaders.", Commands: []string{tools.electLeaders("plan.json")}},
-		{Text: "Set min ISR for the new replicas.", Commands: raise},
+		{Text: "Set min ISR for the new replicas." + stopIfOffline, Commands: raise},
 	})
 }
 
@@ -68,7 +70,7 @@ func (p *Plan) Rollback(tools Tools) []Step {
 
 	return withCommands([]Step{
 		{Text: "Stop any copy that is still running.", Commands: []string{tools.reassign("plan.json", "--cancel")}},
-		{Text: "If you have raised min ISR, lower it again.", Commands: lower},
+		{Text: "If you have raised min ISR, lower it again." + stopIfOffline, Commands: lower},
 		{
 			Text: "Go back to the old assignment, and verify until it is completed.",
 			Commands: []string{
@@ -76,7 +78,7 @@ func (p *Plan) Rollback(tools Tools) []Step {
 				tools.reassign("rollback.json", "--verify"),
 			},
 		},
-		{Text: "Put the old min ISR back.", Commands: restore},
+		{Text: "Put the old min ISR back." + stopIfOffline, Commands: restore},
 	})
 }
 
@@ -103,11 +105,15 @@ func (t Tools) electLeaders(file string) string {
 	return fmt.Sprintf(format, t.connection("--admin.config"), file)
 }
 
-// changeMinISR returns no command if there is nothing to change.
+// changeMinISR returns no command if there is nothing to change. The change erases the eligible
+// leader replicas, which would keep an offline partition offline after its broker returns.
+// A broker may have died since the plan was made, so the command looks for itself.
 func (t Tools) changeMinISR(topic string, from, to int) []string {
 	if from == to {
 		return nil
 	}
-	const format = "kafka-configs.sh %s --alter --entity-type topics --entity-name %s --add-config min.insync.replicas=%d"
+	const format = "kafka-topics.sh %[1]s --describe --topic %[2]s --unavailable-partitions > offline.txt && " +
+		"! grep Partition offline.txt && " +
+		"kafka-configs.sh %[1]s --alter --entity-type topics --entity-name %[2]s --add-config min.insync.replicas=%[3]d"
 	return []string{fmt.Sprintf(format, t.connection("--command-config"), shellescape.Quote(topic), to)}
 }

@@ -104,6 +104,10 @@ func (r Release) Java(t testing.TB, flags string, mainAndArgs ...string) *exec.C
 func (r Release) Scripts(t testing.TB) string {
 	t.Helper()
 	classes := map[string]string{
+		"kafka-cluster.sh":             "ClusterTool",
+		"kafka-consumer-groups.sh":     "consumer.group.ConsumerGroupCommand",
+		"kafka-metadata-quorum.sh":     "MetadataQuorumCommand",
+		"kafka-topics.sh":              "TopicCommand",
 		"kafka-configs.sh":             "ConfigCommand",
 		"kafka-leader-election.sh":     "LeaderElectionCommand",
 		"kafka-reassign-partitions.sh": "reassign.ReassignPartitionsCommand",

@@ -1,0 +1,174 @@
+//go:build e2e
+
+package test
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/report"
+	"example.com/kafka-lookout/test/harness"
+)
+
+// These groups hash to partitions 0 and 2 of the 12. The first is on broker 3, and the second on broker 4.
+const (
+	groupOnEmptyDisk  = "polygenelubricants"
+	groupOnLostBroker = "b"
+)
+
+func offlinePartitions(topic string, count int) string {
+	return fmt.Sprintf("kafka_topic_offline_partitions{topic=%q} %d", topic, count)
+}
+
+func commitOf(group string) string {
+	return fmt.Sprintf(`kafka_consumergroup_current_offset{consumergroup=%q,topic="orders",partition="0"} 7`, group)
+}
+
+func (o *operators) prepareOutage(t *testing.T) {
+	offsets := append([][]int32{{3}, {3}}, slices.Repeat([][]int32{{4}}, 10)...)
+	compacted := map[string]string{"cleanup.policy": "compact"}
+	o.CreateTopics(
+		harness.NewTopic(cluster.OffsetsTopic, offsets, compacted),
+		harness.NewTopic(cluster.TransactionsTopic, [][]int32{{1, 2, 3}}, compacted),
+		harness.NewTopic("orders", [][]int32{{1, 2, 3}}, nil),
+		harness.NewTopic("mixed", [][]int32{{2}, {1}}, nil),
+		harness.NewTopic("tampered", [][]int32{{2}}, nil),
+		harness.NewTopic("wiped", [][]int32{{3}}, nil),
+		harness.NewTopic("abandoned", [][]int32{{4}, {1}}, nil),
+		harness.NewTopic("retired", [][]int32{{1, 2, 4}}, nil),
+		harness.NewTopic("moving", [][]int32{{1}}, map[string]string{"min.insync.replicas": "1"}),
+	)
+	o.Place("mixed", [][]int32{{2}, {1, 2}})
+	for _, topic := range []string{"orders", "mixed", "tampered", "wiped", "abandoned", "retired"} {
+		o.Produce(topic, 0, 10)
+	}
+	o.Commit(groupOnEmptyDisk, "orders", 0, 7)
+	o.Commit(groupOnLostBroker, "orders", 0, 7)
+	o.daemon.Await(t, commitOf(groupOnEmptyDisk), commitOf(groupOnLostBroker))
+	o.stalePlan = o.follow(t, "KafkaPartitionsOffline", values{"TOPIC": "mixed"}).plan()
+}
+
+func (o *operators) crash(t *testing.T) {
+	for _, id := range []int32{2, 3, 4} {
+		o.Kill(id)
+	}
+	o.ReplaceDisk(3)
+	o.daemon.Await(t, "kafka_brokers 1", offlinePartitions(cluster.OffsetsTopic, 12))
+	o.savedMetrics = o.daemon.Get(t, "/metrics")
+}
+
+func (o *operators) diagnose(t *testing.T) {
+	assert.Contains(t, o.follow(t, "KafkaBrokerDown", nil).run("describe --status"), "LeaderId")
+	assert.Contains(t, o.follow(t, "KafkaPartitionsOffline", nil).run("--unavailable-partitions\n"), "wiped")
+	assert.Contains(t, o.follow(t, "KafkaISRShrunk", nil).run("--under-replicated-partitions"), "orders")
+
+	coordinator := o.follow(t, "KafkaCoordinatorUnavailable", values{"TOPIC": cluster.OffsetsTopic})
+	assert.Contains(t, coordinator.run("--under-min-isr-partitions"), "Partition: 11")
+}
+
+func (o *operators) lowerMinISR(t *testing.T) {
+	topics := map[string]string{"KafkaUnderMinISR": "orders", "KafkaCoordinatorUnavailable": cluster.TransactionsTopic}
+	for alert, topic := range topics {
+		operator := o.follow(t, alert, values{"TOPIC": topic, "MIN_ISR": "1"})
+		operator.awaitFiring()
+		operator.run("min.insync.replicas")
+		operator.awaitEnded()
+	}
+	o.Produce("orders", 0, 1)
+}
+
+// refuseMinISRChange also makes the change by force on a twin topic, for electAfterReturn to show what it does.
+func (o *operators) refuseMinISRChange(t *testing.T) {
+	operator := o.follow(t, "KafkaUnderMinISR", values{"TOPIC": "mixed", "MIN_ISR": "1"})
+	operator.awaitFiring()
+
+	for _, command := range []string{operator.command("min.insync.replicas"), o.stalePlan[0]} {
+		require.Contains(t, command, "min.insync.replicas=1")
+		refusal := operator.shell(command)
+		assert.NotZero(t, refusal.Code)
+		assert.Regexp(t, `Topic: mixed\s+Partition: 0`, refusal.Stdout)
+	}
+	o.Configure("tampered", "min.insync.replicas", "1")
+}
+
+func (o *operators) abandonOnlyReplicas(t *testing.T) {
+	operator := o.follow(t, "KafkaPartitionsOffline", values{"TOPIC": "abandoned", "ID": "4", "LIVE_ID": "1"})
+	operator.awaitFiring()
+	operator.run("awk", "--execute", "--path-to-json-file", "--verify")
+	operator.awaitEnded()
+
+	// The partitions of the other dead brokers are left alone.
+	o.daemon.Await(t, offlinePartitions(cluster.OffsetsTopic, 2), offlinePartitions("wiped", 1))
+	o.Produce("abandoned", 0, 1)
+}
+
+// nextSteps returns what `check` says to do about each alert.
+func (o *operators) nextSteps(t *testing.T) map[string]string {
+	result := harness.Run(t, harness.Command(nil, "check", "--bootstrap-server", o.Address(1), "--output", "json"))
+	var health struct{ Findings []report.Finding }
+	require.NoError(t, json.Unmarshal([]byte(result.Stdout), &health), result.Stderr)
+
+	steps := map[string]string{}
+	for _, finding := range health.Findings {
+		steps[finding.Alert] = finding.NextStep
+	}
+	return steps
+}
+
+func (o *operators) electAfterReturn(t *testing.T) {
+	o.RestartAll(2, 3)
+	o.daemon.Await(t,
+		`kafka_topic_partition_in_sync_replica{topic="orders",partition="0"} 3`,
+		`kafka_topic_partition_in_sync_replica{topic="mixed",partition="1"} 2`,
+		offlinePartitions("mixed", 0),
+	)
+	o.daemon.Hold(t,
+		offlinePartitions("tampered", 1),
+		offlinePartitions("wiped", 1),
+		offlinePartitions(cluster.OffsetsTopic, 2),
+	)
+
+	next := o.nextSteps(t)
+	assert.Contains(t, next["KafkaCoordinatorUnavailable"], "unclean election")
+	assert.Contains(t, next["KafkaPartitionsOffline"], "--election-type unclean --topic TOPIC --partition N")
+
+	wiped := o.follow(t, "KafkaPartitionsOffline", values{"TOPIC": "wiped", "N": "0"})
+	wiped.awaitFiring()
+	wiped.repeat("--partition N")
+	wiped.awaitEnded()
+
+	// That leaves the offsets partitions and the tampered topic.
+	o.follow(t, "KafkaPartitionsOffline", nil).repeat("--all-topic-partitions")
+	o.follow(t, "KafkaPartitionsOffline", nil).awaitEnded()
+	o.follow(t, "KafkaCoordinatorUnavailable", nil).awaitEnded()
+	o.daemon.Await(t,
+		`kafka_topic_partition_current_offset{topic="tampered",partition="0"} 10`,
+		`kafka_topic_partition_current_offset{topic="wiped",partition="0"} 0`,
+	)
+}
+
+func (o *operators) restoreCommits(t *testing.T) {
+	for _, group := range []string{groupOnEmptyDisk, groupOnLostBroker} {
+		o.daemon.Await(t, "no kafka_consumergroup_current_offset{consumergroup="+strconv.Quote(group)+"}")
+
+		operator := o.follow(t, "KafkaCoordinatorUnavailable", values{"GROUP": group})
+		operator.save("metrics.txt", o.savedMetrics)
+		operator.run("awk", "--from-file")
+		o.daemon.Await(t, commitOf(group))
+	}
+}
+
+func (o *operators) retireBroker(t *testing.T) {
+	operator := o.follow(t, "KafkaBrokerDown", values{"TOPIC": "retired", "ID": "4", "LIVE_IDS": "1,2,3"})
+	operator.awaitFiring()
+	operator.run("echo", "--generate", "--execute", "--verify", "unregister")
+	operator.awaitEnded()
+	o.follow(t, "KafkaISRShrunk", nil).awaitEnded()
+}
