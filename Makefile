@@ -13,7 +13,7 @@ MODULES := dashboards/generate . test
 export CGO_ENABLED = 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
-.PHONY: build test tools lint unit e2e bench golden generate tidy dist
+.PHONY: build test tools lint unit e2e chaos bench golden generate tidy dist
 
 build:
 	go build -o kafka-lookout ./cmd/kafka-lookout
@@ -26,7 +26,7 @@ tools:
 lint:
 	set -e; linter=$$(go tool -modfile=tools/go.mod -n golangci-lint); \
 	for module in $(MODULES); do \
-		go -C $$module vet -tags e2e,bench ./...; \
+		go -C $$module vet -tags e2e,bench,chaos ./...; \
 		(cd $$module && "$$linter" run --config "$(CURDIR)/.golangci.yml"); \
 	done
 
@@ -34,10 +34,15 @@ lint:
 unit:
 	set -e; for module in $(MODULES); do CGO_ENABLED=1 go -C $$module test -race -count=1 -parallel=6 ./...; done
 	go test -count=1 ./internal/historytest
+	go -C test test -count=1 -run TestChaos ./chaos
 
 # Real Kafka, Prometheus, Alertmanager and more, one cluster at a time.
 e2e: tools
 	go -C test test -tags e2e -count=1 -timeout=40m -run '^TestReal' -v . -args -older=$(OLDER)
+
+# Ten minutes of random faults on real Kafka. CHAOS='-seed=N -length=1h' repeats or lengthens a run.
+chaos: tools
+	go -C test test -tags chaos -count=1 -timeout=0 -run OnRealKafka -v ./chaos -args $(CHAOS)
 
 bench: tools
 	go -C test test -tags bench -run '^$$' -bench '$(BENCH)' -benchtime=1x -timeout=90m ./bench -args $(PEERS)

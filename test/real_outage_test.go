@@ -39,8 +39,9 @@ type outage struct {
 	// produced counts the records in partition 0 of "orders".
 	produced int
 
-	// One daemon has every default, and pages this Alertmanager through Prometheus at the shipped timings.
-	shipped *harness.Alertmanager
+	// One daemon has the shipped timings. It pages one Alertmanager through Prometheus, and pushes to another.
+	shipped       *harness.Alertmanager
+	shippedPushed *harness.Alertmanager
 
 	// The other daemon is quick. It reaches one Alertmanager through Prometheus, and pushes to another by itself.
 	daemon        *harness.Daemon
@@ -81,11 +82,12 @@ func setUpOutage(t *testing.T) *outage {
 		Kafka:         k,
 		consumer:      k.Consume("billing", cluster.ClassicGroup, "orders"),
 		shipped:       harness.StartAlertmanager(t, 1),
+		shippedPushed: harness.StartAlertmanager(t, 1),
 		viaPrometheus: harness.StartAlertmanager(t, outageHaste),
 		pushed:        harness.StartAlertmanager(t, outageHaste),
 	}
 
-	defaultDaemon := harness.StartDaemon(t, k.Bootstrap())
+	defaultDaemon := harness.StartDaemon(t, k.Bootstrap(), "LOOKOUT_ALERTMANAGER_URLS=http://"+o.shippedPushed.Address)
 	defaultPrometheus := harness.StartPrometheus(t, defaultDaemon, o.shipped, 1)
 
 	env := harness.Quick(
@@ -153,11 +155,8 @@ func (o *outage) crash(t *testing.T) {
 	assert.Equal(t, 2, lateCheck.Code)
 	assert.Contains(t, lateCheck.Stdout, "halted before the monitor could list them are unknown")
 
-	page, alert := o.shipped.Await(t, "pager", "firing", "KafkaCoordinatorUnavailable")
-	timeToPage := page.At.Sub(crashedAt)
-	t.Logf("With the shipped timings, the page came %s after the crash.", timeToPage.Round(time.Second))
-	assert.Less(t, timeToPage, 90*time.Second)
-	assert.Contains(t, alert.Annotations["description"], `Broker 1 is down. 2 groups are halted: "batch", "billing".`)
+	requirePagedWithin(t, 30*time.Second, o.shippedPushed, crashedAt)
+	requirePagedWithin(t, time.Minute, o.shipped, crashedAt)
 
 	// The consumer is halted indeed.
 	assert.LessOrEqual(t, o.batchesConsumed(), batchesConsumed+1)
@@ -166,6 +165,14 @@ func (o *outage) crash(t *testing.T) {
 	o.viaPrometheus.Await(t, "pager", "firing", "KafkaBrokerDown")
 	assert.Len(t, o.viaPrometheus.Incidents("outage"), 1)
 	o.requireSameAlerts(t, "KafkaCoordinatorUnavailable")
+}
+
+func requirePagedWithin(t *testing.T, limit time.Duration, alertmanager *harness.Alertmanager, crashedAt time.Time) {
+	page, alert := alertmanager.Await(t, "pager", "firing", "KafkaCoordinatorUnavailable")
+	timeToPage := page.At.Sub(crashedAt)
+	t.Logf("The page that is promised within %s came %s after the crash.", limit, timeToPage.Round(time.Second))
+	assert.Less(t, timeToPage, limit)
+	assert.Contains(t, alert.Annotations["description"], `Broker 1 is down. 2 groups are halted: "batch", "billing".`)
 }
 
 func (o *outage) repair(t *testing.T) {

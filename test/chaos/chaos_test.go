@@ -132,14 +132,21 @@ func (c *chaos) breakBroker(id int32) (mend func()) {
 		return nil
 	}
 	if c.random.IntN(2) == 0 {
-		c.note("broker %d is killed", id)
-		c.stage.Kill(id)
-	} else {
-		c.note("broker %d freezes", id)
-		c.stage.Freeze(id)
+		return c.killBroker(id)
 	}
-	c.downSince[id] = time.Now()
+	c.note("broker %d freezes", id)
+	c.stage.Freeze(id)
+	return c.markDown(id)
+}
 
+func (c *chaos) killBroker(id int32) (mend func()) {
+	c.note("broker %d is killed", id)
+	c.stage.Kill(id)
+	return c.markDown(id)
+}
+
+func (c *chaos) markDown(id int32) (mend func()) {
+	c.downSince[id] = time.Now()
 	return func() {
 		c.note("broker %d comes back", id)
 		delete(c.downSince, id)
@@ -175,6 +182,8 @@ func (c *chaos) stopAlertmanager() (mend func()) {
 	c.note("Alertmanager stops")
 	c.alertmanagerUp = false
 	c.stage.setAlertmanager(false)
+	// It forgets its alerts, so each must be notified anew.
+	clear(c.judge.firing)
 
 	return func() {
 		c.note("Alertmanager starts")

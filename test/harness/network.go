@@ -65,6 +65,12 @@ func awaitHTTP(t testing.TB, server *Process, url string) {
 // Forward returns an address that passes each connection on to the target of the moment, like a load balancer.
 func Forward(t testing.TB, target func() string) string {
 	t.Helper()
+	return ForwardBy(t, func() (net.Conn, error) { return net.Dial("tcp", target()) })
+}
+
+// ForwardBy returns an address that joins each connection to a new one from dial.
+func ForwardBy(t testing.TB, dial func() (net.Conn, error)) string {
+	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
@@ -75,14 +81,14 @@ func Forward(t testing.TB, target func() string) string {
 			if err != nil {
 				return
 			}
-			forwardTo(target(), client)
+			forwardTo(dial, client)
 		}
 	}()
 	return listener.Addr().String()
 }
 
-func forwardTo(address string, client net.Conn) {
-	server, err := net.Dial("tcp", address)
+func forwardTo(dial func() (net.Conn, error), client net.Conn) {
+	server, err := dial()
 	if err != nil {
 		_ = client.Close()
 		return

@@ -12,7 +12,7 @@ spec:
   endpoints:
     {{- range keys .Values.clusters | sortAlpha | default (list .Values.clusterName) }}
     - port: http
-      interval: 15s
+      interval: 10s
       {{- with $.Values.serviceMonitor.endpoint }}
       {{- toYaml . | nindent 6 }}
       {{- end }}

@@ -1,0 +1,161 @@
+package chaos
+
+import (
+	"math/rand/v2"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/kafka-lookout/alerts"
+)
+
+// story is a chosen order of faults, in virtual time and under the chaos's judge.
+type story struct {
+	*chaos
+	t       *testing.T
+	virtual *virtualStage
+}
+
+func tell(t *testing.T, daemons int, play func(story)) {
+	t.Parallel()
+	rules, err := alerts.Parse(alerts.Shipped())
+	require.NoError(t, err)
+	synctest.Test(t, func(t *testing.T) {
+		virtual := newVirtualStage(t, rules, daemons)
+		c := newChaos(virtual, rand.New(rand.NewPCG(1, 0)), daemons, shippedLimits)
+		play(story{chaos: c, t: t, virtual: virtual})
+	})
+}
+
+func (s story) pass(duration time.Duration) { s.run(s.t, duration, 0) }
+
+func (s story) requireFiring(causes ...string) {
+	s.t.Helper()
+	for _, cause := range causes {
+		require.NotEmpty(s.t, s.judge.firing[cause], "%s does not fire after:\n%s", cause, &s.log)
+	}
+}
+
+func (s story) requireNothingResolved() {
+	s.t.Helper()
+	require.Zero(s.t, s.judge.tally.resolutions, "what happened:\n%s", &s.log)
+}
+
+func (s story) description(name string) string {
+	for _, alert := range s.virtual.alertmanager.Active() {
+		if alert.Name() == name {
+			return string(alert.Annotations["description"])
+		}
+	}
+	return ""
+}
+
+func TestBlindnessResolvesNothingAndStartsNoWaitAgain(t *testing.T) {
+	tell(t, 1, func(s story) {
+		s.killBroker(3)
+		s.pass(5 * time.Minute)
+		s.setDaemon(0, cutOff)
+		s.pass(35 * time.Second)
+		s.setDaemon(0, watching)
+		s.pass(3 * time.Minute)
+		s.setDaemon(0, suspended)
+		s.pass(time.Minute)
+		s.setDaemon(0, watching)
+
+		s.pass(55 * time.Second)
+		s.requireFiring("writes to only-on-3", "KafkaBrokerDown 3")
+		assert.NotContains(t, s.log.String(), "only-on-3 is resolved")
+	})
+}
+
+func TestARiskHoldsWhenAllBrokersDie(t *testing.T) {
+	tell(t, 1, func(s story) {
+		s.pass(3 * time.Minute)
+		s.requireFiring("KafkaInternalTopicLowReplication")
+
+		for broker := range int32(3) {
+			s.stage.Kill(broker + 1)
+		}
+		s.pass(90 * time.Minute)
+		s.requireFiring("KafkaUnreachable", "KafkaInternalTopicLowReplication")
+		s.requireNothingResolved()
+	})
+}
+
+func TestAnOutageThatComesAndGoesPages(t *testing.T) {
+	// Kafka takes 9 seconds to notice, so the partition is offline for 28 and for 5 seconds of every 45.
+	awayFor := map[string]time.Duration{
+		"writes to only-on-3":  37 * time.Second,
+		"KafkaOutageRecurring": 14 * time.Second,
+	}
+	for cause, away := range awayFor {
+		t.Run(cause, func(t *testing.T) {
+			tell(t, 1, func(s story) {
+				for round := range 14 {
+					mend := s.killBroker(3)
+					s.pass(away)
+					mend()
+					s.pass(45*time.Second - away)
+					if round >= 2 {
+						s.requireFiring(cause)
+					}
+				}
+				s.requireNothingResolved()
+			})
+		})
+	}
+}
+
+func TestADaemonThatIsKilledEvery25SecondsPages(t *testing.T) {
+	tell(t, 1, func(s story) {
+		s.killBroker(1)
+		for round := range 20 {
+			s.setDaemon(0, dead)
+			s.setDaemon(0, watching)
+			s.pass(25 * time.Second)
+			if round >= 1 {
+				s.requireFiring("KafkaCoordinatorUnavailable")
+			}
+		}
+		s.requireNothingResolved()
+	})
+}
+
+func TestADaemonThatRestartsInACoordinatorOutageDisturbsNothingOfTheOthers(t *testing.T) {
+	tell(t, 2, func(s story) {
+		s.pass(12 * time.Minute)
+		s.requireFiring("KafkaConsumerLagging behind", "KafkaConsumerStalled hung")
+		s.killBroker(1)
+		s.pass(time.Minute)
+
+		s.setDaemon(1, dead)
+		s.setDaemon(1, watching)
+		for range 15 * 60 {
+			s.pass(time.Second)
+			require.Contains(t, s.description("KafkaCoordinatorUnavailable"), `"batch", "behind", "hung"`)
+		}
+		s.requireNothingResolved()
+	})
+}
+
+func TestAShortAbsenceOfOneReplicaAtATimePagesNobody(t *testing.T) {
+	tell(t, 1, func(s story) {
+		for _, topic := range []string{"only-on-2", "only-on-3"} {
+			s.virtual.DeleteTopic(topic)
+		}
+		for range 4 {
+			for _, broker := range []int32{2, 3} {
+				s.stage.Kill(broker)
+				s.pass(time.Minute)
+				s.stage.Restart(broker)
+				s.pass(20 * time.Second)
+			}
+		}
+		for _, alert := range s.virtual.alertmanager.Active() {
+			assert.NotEqual(t, "outage", string(alert.Labels["class"]), alert.Name())
+		}
+	})
+}
