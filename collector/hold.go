@@ -67,6 +67,8 @@ func (v *View) outOfSight(metric Metric, earlier *View) []heldSeries {
 			found = append(found, heldSeries{labelValues: cloneAll(labelValues), value: value})
 		}
 	})
+	// The order should not depend on what went out of sight first.
+	slices.SortFunc(found, func(a, b heldSeries) int { return slices.Compare(a.labelValues, b.labelValues) })
 	return found
 }
 

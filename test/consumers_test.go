@@ -169,10 +169,9 @@ func (c consumerCase) pass(t *testing.T, polls int) {
 	awaitPolls(t, c.daemon, "offsets", polls)
 }
 
-// hasGroups is false while a busy machine keeps the daemon from polling, and it withdraws what it had read.
+// hasGroups is false while a busy machine keeps the daemon from polling, and it withdraws the good news.
 func hasGroups(metrics harness.Metrics) bool {
-	_, present := metrics["kafka_idle_groups"]
-	return present
+	return metrics.Check("no kafka_consumergroup_coordinator_available") != nil
 }
 
 func (c consumerCase) scrape(t *testing.T) harness.Metrics {

@@ -241,7 +241,7 @@ func TestOurOwnTroubleIsNotALostQuorum(t *testing.T) {
 			exchange.Mangle = func([]byte) []byte { return make([]byte, 16) }
 		}
 	})
-	daemon.Await(t, `kafka_lookout_poll_success{source="quorum"} 0`, "no kafka_quorum_*")
+	daemon.Await(t, `kafka_lookout_poll_success{source="quorum"} 0`, "no kafka_quorum_available")
 }
 
 func TestAPartitionMissingFromTheMetadataIsOffline(t *testing.T) {

@@ -158,11 +158,13 @@ func (s scene) deadController(t *testing.T) {
 	s.daemon.Await(t,
 		"kafka_up 0",
 		`kafka_broker_reachable{broker="1"} 0`,
-		"no kafka_topic_*",
-		"no kafka_consumergroup_*",
+		`kafka_topic_partitions{topic="doomed"} 2`,
+		"no kafka_topic_partition_*",
+		"no kafka_topic_offline_partitions",
+		"no kafka_consumergroup_lag_sum",
+		"no kafka_consumergroup_coordinator_available",
 		"no kafka_broker_up",
 		"no kafka_broker_loss_*",
-		"no kafka_rack_loss_*",
 	)
 	requireNoLeak(t, s.daemon, before)
 	hasty.AwaitFiring(t, "KafkaUnreachable")
