@@ -20,12 +20,10 @@ route:
       repeat_interval: 4h
 
 # Only warnings are inhibited. A silenced alert still inhibits, so an old
-# outage could otherwise swallow the page for a new one. KafkaUnreachable
-# inhibits nothing, as it may come from one blind daemon of two.
+# outage could otherwise swallow the page for a new one. No outage inhibits
+# the consumers' warnings: it may be old news from one blind daemon of two,
+# and the rules already leave out the groups that it halts.
 inhibit_rules:
-  - source_matchers: [alertname = KafkaCoordinatorUnavailable]
-    target_matchers: [severity = warning, class = consumer]
-    equal: [cluster]
   - source_matchers: [alertname = KafkaBrokerDown]
     target_matchers: [severity = warning, alertname =~ "KafkaLeadersSkewed|KafkaRackRisk|KafkaISRFlapping"]
     equal: [cluster]

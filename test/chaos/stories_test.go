@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/kafka-lookout/alerts"
+	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/test/harness"
 )
 
 // story is a chosen order of faults, in virtual time and under the chaos's judge.
@@ -138,6 +140,29 @@ func TestADaemonThatRestartsInACoordinatorOutageDisturbsNothingOfTheOthers(t *te
 			require.Contains(t, s.description("KafkaCoordinatorUnavailable"), `"batch", "behind", "hung"`)
 		}
 		s.requireNothingResolved()
+	})
+}
+
+func TestACoordinatorOutageBlamesNoHealthyGroup(t *testing.T) {
+	tell(t, 1, func(s story) {
+		sim := s.virtual.Cluster
+		sim.CreateTopic("orders", [][]int32{{2, 3}}, nil)
+		sim.Commit("member", "orders", 0, 0)
+		sim.SetMembers("member", cluster.ClassicGroup, 1, "orders")
+		var produced int64
+		harness.Every(s.t, 10*time.Second, func() {
+			sim.Commit("member", "orders", 0, produced)
+			sim.Commit("assigned", "orders", 0, produced)
+			sim.Produce("orders", 0, 200)
+			produced += 200
+		})
+		s.pass(5 * time.Minute)
+
+		mend := s.killBroker(1)
+		s.pass(45 * time.Minute)
+		mend()
+		s.pass(20 * time.Minute)
+		assert.NotRegexp(t, "member|assigned|KafkaIdleGroups", s.log.String())
 	})
 }
 
