@@ -58,5 +58,5 @@ func TestRealPrometheusOnlyWarnsOfOneBlindDaemonOfTwo(t *testing.T) {
 	alertmanager.Await(t, "tickets", "firing", "KafkaConsumerStalled")
 	_, warning := alertmanager.Await(t, "tickets", "firing", "KafkaLookoutBlind")
 	assert.Equal(t, blind.Address, warning.Labels["instance"])
-	assert.Empty(t, alertmanager.Notifications("pager"))
+	assert.Empty(t, alertmanager.Incidents("outage"))
 }
