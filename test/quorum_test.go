@@ -1,9 +1,11 @@
 package test
 
 import (
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"example.com/kafka-lookout/internal/simulator"
 )
@@ -34,4 +36,21 @@ func TestADeadQuorumPagesADaemonThatNeverSawItAlive(t *testing.T) {
 
 	expect(t, 2, "NOT SAFE: the controllers have no quorum",
 		"check", "--bootstrap-server", sim.Bootstrap(), "--without-broker=1")
+}
+
+// Otherwise one reading taken during an election would stand for longer than the alert waits.
+func TestAQuorumThatSeemsLostIsAskedAgainAtOnce(t *testing.T) {
+	sim := smallCluster(t, simulator.Options{})
+	var elected atomic.Bool
+	editReplies(sim, func(_ int32, reply *kmsg.DescribeQuorumResponse) {
+		if !elected.Load() {
+			state := &reply.Topics[0].Partitions[0]
+			state.CurrentVoters = append(state.CurrentVoters, replicaState{ReplicaID: 101}, replicaState{ReplicaID: 102})
+		}
+	})
+	daemon := hastyDaemon(t, sim.Bootstrap(), "LOOKOUT_OFFSETS_INTERVAL=5m")
+	daemon.Await(t, "kafka_quorum_available 0")
+
+	elected.Store(true)
+	daemon.Await(t, "kafka_quorum_available 1")
 }

@@ -26,7 +26,7 @@ func newFailover(snapshot Snapshot) Failover {
 	if readings.Topology == nil {
 		return Failover{}
 	}
-	quorum := newQuorum(snapshot)
+	quorum := NewQuorum(snapshot.Readings.Quorum, &snapshot.Memory)
 	failover := Failover{NoQuorum: quorum.Lost(), elections: readings.Elections}
 
 	if failover.NoQuorum {

@@ -35,7 +35,7 @@ func newModel(snapshot Snapshot, inventory *Inventory) *Model {
 		return m
 	}
 	m.RecentOutages = recentOutages(snapshot, inventory)
-	m.Quorum = newQuorum(snapshot)
+	m.Quorum = NewQuorum(snapshot.Readings.Quorum, &snapshot.Memory)
 	if configs := snapshot.Readings.BrokerConfigs; configs != nil {
 		m.OffsetsRetention = configs.OffsetsRetention
 	}

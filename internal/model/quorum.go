@@ -24,13 +24,13 @@ func (q Quorum) Lost() bool { return maybe.Is(q.Available, false) }
 // Majority is how many voters a quorum needs.
 func (q Quorum) Majority() int { return len(q.Voters)/2 + 1 }
 
-func newQuorum(snapshot Snapshot) Quorum {
-	reading := snapshot.Readings.Quorum
+// NewQuorum judges a reading, which may be nil.
+func NewQuorum(reading *cluster.Quorum, memory *history.Memory) Quorum {
 	if reading == nil {
 		return Quorum{}
 	}
 	if !reading.Leader.Known {
-		hasAnswered := snapshot.Memory.QuorumAnsweredAt != history.Never
+		hasAnswered := memory.QuorumAnsweredAt != history.Never
 		return Quorum{Available: availableWithoutLeader(reading, hasAnswered)}
 	}
 

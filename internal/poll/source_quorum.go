@@ -10,6 +10,7 @@ import (
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/history"
 	"example.com/kafka-lookout/internal/kafka"
+	"example.com/kafka-lookout/internal/model"
 )
 
 // SourceQuorum names the state of the KRaft controllers.
@@ -48,7 +49,13 @@ func (s *quorumSource) schedule() schedule {
 		name:     SourceQuorum,
 		interval: s.interval,
 		withdraw: func(r *cluster.Readings) { r.Quorum = nil },
+		hurry:    quorumSeemsLost,
 	}
+}
+
+// quorumSeemsLost keeps a reading taken during an election from standing for a whole interval, which would page.
+func quorumSeemsLost(known state) bool {
+	return model.NewQuorum(known.Quorum, &known.memory).Lost()
 }
 
 func (s *quorumSource) read(ctx context.Context, known state) (cluster.Reading, error) {
@@ -61,22 +68,29 @@ func (s *quorumSource) read(ctx context.Context, known state) (cluster.Reading, 
 		return &cluster.Quorum{}, err
 	}
 
-	before := s.metadataOffsets(ctx, brokers)
+	offsets := s.metadataOffsets(ctx, brokers)
 	brokers = slices.DeleteFunc(brokers, func(broker cluster.Broker) bool {
-		_, answered := before[broker.ID]
+		_, answered := offsets[broker.ID]
 		return !answered
 	})
 	if len(brokers) == 0 {
 		return &cluster.Quorum{}, err // It may be we who are cut off.
 	}
-	second := s.nextOf(brokers)
+	return s.askAgain(ctx, brokers, offsets, known.memory.QuorumAnsweredAt != history.Never)
+}
+
+// askAgain asks through another broker. If that fails too, it tells whether the metadata log has grown meanwhile.
+func (s *quorumSource) askAgain(
+	ctx context.Context, brokers []cluster.Broker, before map[int32]int64, hasAnswered bool,
+) (*cluster.Quorum, error) {
+	broker := s.nextOf(brokers)
 
 	var notHidden bool
 	var wg sync.WaitGroup
-	if known.memory.QuorumAnsweredAt == history.Never {
-		wg.Go(func() { notHidden = s.forwardsNothing(ctx, second) })
+	if !hasAnswered {
+		wg.Go(func() { notHidden = s.forwardsNothing(ctx, broker, before[broker.ID]) })
 	}
-	quorum, err = s.askThrough(ctx, second)
+	quorum, err := s.askThrough(ctx, broker)
 	wg.Wait()
 	if err == nil {
 		return quorum, nil
@@ -91,7 +105,7 @@ func (s *quorumSource) read(ctx context.Context, known state) (cluster.Reading, 
 			return &cluster.Quorum{LogAdvances: true}, err
 		}
 	}
-	_, stillAnswers := after[second.ID]
+	_, stillAnswers := after[broker.ID]
 	return &cluster.Quorum{NoController: stillAnswers, NotHidden: stillAnswers && notHidden}, err
 }
 
@@ -141,12 +155,15 @@ func (s *quorumSource) metadataOffsets(ctx context.Context, brokers []cluster.Br
 
 // forwardsNothing tells a dead quorum from a hidden one: the broker is a KRaft node,
 // and a request that any controller would answer or deny goes unanswered too.
-func (s *quorumSource) forwardsNothing(ctx context.Context, broker cluster.Broker) bool {
+func (s *quorumSource) forwardsNothing(ctx context.Context, broker cluster.Broker, metadataOffset int64) bool {
 	ctx, cancel := context.WithTimeoutCause(ctx, quorumTimeout, errNoController)
 	defer cancel()
 
 	usesKRaft, err := s.kafka.UsesKRaft(ctx, broker)
-	if !usesKRaft && !kafka.Denied(err) {
+	if kafka.Denied(err) {
+		usesKRaft = metadataOffset > 0 // A service that only speaks Kafka's protocol has no metadata log.
+	}
+	if !usesKRaft {
 		return false
 	}
 	_, err = s.kafka.Reassignments(ctx, broker.Address, broker.Address, nil)

@@ -39,6 +39,24 @@ func (k *advancingKafka) MetadataOffset(context.Context, string) (int64, error) 
 	return k.offset.Add(1), nil
 }
 
+// loglessKafka has no metadata log.
+type loglessKafka struct{ *fakeKafka }
+
+func (loglessKafka) MetadataOffset(context.Context, string) (int64, error) { return -1, nil }
+
+func TestAServiceThatDeniesItsSettingsAndForwardsNothingMayHideItsQuorum(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		k := loglessKafka{fakeKafka: newFakeKafka(oneGroup())}
+		k.failEverywhere("Quorum", errHang)
+		k.failEverywhere("Reassignments", errHang)
+		k.failEverywhere("UsesKRaft", sarama.ErrClusterAuthorizationFailed)
+		known := stateOf(k.cluster)
+
+		require.Error(t, readInto(t, &known, &quorumSource{kafka: k, brokers: newLiveness()}))
+		assert.False(t, quorumSeemsLost(known))
+	})
+}
+
 func TestAWorkingQuorumCostsOneRequest(t *testing.T) {
 	k := newFakeKafka(oneGroup())
 	known := stateOf(k.cluster)
