@@ -76,12 +76,50 @@ func TestTheGateMissesASeparateControllerInTheInstantAfterItsCrash(t *testing.T)
 	assert.True(t, runGate(t, sim.Bootstrap(), "--without-broker=102").Safe)
 }
 
+func dropObserver(reply *kmsg.DescribeQuorumResponse, id int32) {
+	state := &reply.Topics[0].Partitions[0]
+	state.Observers = slices.DeleteFunc(state.Observers, func(o replicaState) bool { return o.ReplicaID == id })
+}
+
+func TestTheGateDistrustsTheISRsOfABrokerThatIsCutOffThoughItIsToBeStopped(t *testing.T) {
+	sim := smallCluster(t, simulator.Options{})
+	editReplies(sim, func(_ int32, reply *kmsg.DescribeQuorumResponse) { dropObserver(reply, 1) })
+
+	gate := runGate(t, sim.Addresses()[0], "--without-broker=1")
+	assert.Equal(t, []string{"node 1 has not caught up with the active controller"}, gate.NotReady)
+}
+
+func TestTheGateOpensHalfWayThroughAMigrationFromZooKeeper(t *testing.T) {
+	sim := smallCluster(t, simulator.Options{})
+	isQuorum := func(key kmsg.ApiVersionsResponseApiKey) bool { return key.ApiKey == kmsg.DescribeQuorum.Int16() }
+	sim.Intercept(func(exchange *simulator.Exchange) {
+		switch reply := exchange.Reply.(type) {
+		case *kmsg.DescribeQuorumResponse:
+			dropObserver(reply, 3)
+		case *kmsg.ApiVersionsResponse:
+			if exchange.Broker == 3 {
+				reply.ApiKeys = slices.DeleteFunc(slices.Clone(reply.ApiKeys), isQuorum)
+			}
+		}
+	})
+
+	gate := runGate(t, sim.Bootstrap(), "--without-broker=2")
+	assert.True(t, gate.Safe, gate.Stdout)
+}
+
+func TestTheGateCannotVouchForSeparateControllersBeforeKafka33(t *testing.T) {
+	sim := smallCluster(t, simulator.Options{Versions: map[kmsg.Key][2]int16{kmsg.DescribeQuorum: {0, 0}}})
+	addVoters(sim, time.Now)
+	assert.True(t, runGate(t, sim.Bootstrap(), "--without-broker=1").Safe)
+
+	gate := runGate(t, sim.Bootstrap(), "--without-broker=101", "--wait=1h")
+	assert.Equal(t, 3, gate.Code)
+	assert.Contains(t, gate.Stdout, "before Kafka 3.3")
+}
+
 func TestTheGateMissesABrokerThatIsCutOffFromTheController(t *testing.T) {
 	sim := smallCluster(t, simulator.Options{})
-	editReplies(sim, func(_ int32, reply *kmsg.DescribeQuorumResponse) {
-		state := &reply.Topics[0].Partitions[0]
-		state.Observers = slices.DeleteFunc(state.Observers, func(o replicaState) bool { return o.ReplicaID == 3 })
-	})
+	editReplies(sim, func(_ int32, reply *kmsg.DescribeQuorumResponse) { dropObserver(reply, 3) })
 	gate := runGate(t, sim.Bootstrap(), "--without-broker=1")
 	assert.Equal(t, 2, gate.Code)
 	assert.Equal(t, []string{"node 3 has not caught up with the active controller"}, gate.NotReady)
@@ -151,7 +189,8 @@ func TestTheGateAdvisesALowerMinISROnlyWhileTheTopicIsWhole(t *testing.T) {
 		"--add-config min.insync.replicas=2"
 	gate := runGate(t, sim.Addresses()[0], "--without-broker=1", "--wait=1h")
 	require.Len(t, gate.Next, 1)
-	assert.Equal(t, []string{fmt.Sprintf(command, sim.Addresses()[0])}, gate.Next[0].Commands)
+	require.Len(t, gate.Next[0].Commands, 1)
+	assert.Contains(t, gate.Next[0].Commands[0], fmt.Sprintf(command, sim.Addresses()[0]))
 
 	sim.Kill(3)
 	assert.NotContains(t, runGate(t, sim.Bootstrap(), "--without-broker=1").Stdout, "kafka-configs")

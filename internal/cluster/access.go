@@ -16,8 +16,9 @@ func (p *Pings) StoreIn(readings *Readings) { readings.Pings = p }
 
 // Ping is the outcome of asking one broker for the list of brokers.
 type Ping struct {
-	Answered bool
-	Lists    []Broker
+	Answered      bool
+	Lists         []Broker
+	UsesZooKeeper bool
 }
 
 // Reachable says whether a broker answers. It is unknown for a live broker that
@@ -29,6 +30,11 @@ func (p *Pings) Reachable(broker Broker) maybe.Of[bool] {
 		}
 	}
 	return maybe.If(!broker.Up, false)
+}
+
+// UsesZooKeeper reports whether a broker is known to. The receiver may be nil.
+func (p *Pings) UsesZooKeeper(broker Broker) bool {
+	return p != nil && p.Replies[broker.Address].UsesZooKeeper
 }
 
 // ACLs says what Kafka may leave out of its listings, without an error, for lack of Describe.

@@ -17,6 +17,8 @@ type Metadata struct {
 	*cluster.Topology
 	// Controller is the real one only under ZooKeeper. KRaft names any broker.
 	Controller int32
+	// UsesZooKeeper is set if the broker that answered lacks DescribeQuorum.
+	UsesZooKeeper bool
 }
 
 // Ping asks for the broker list alone.
@@ -53,7 +55,8 @@ func (p *Pool) metadata(
 			return err
 		}
 		topology.CapsMinISR = c.maxVersions[kmsg.Fetch] >= firstFetchVersionWithCappedMinISR
-		metadata = Metadata{Topology: topology, Controller: reply.ControllerID}
+		_, isKRaft := c.maxVersions[kmsg.DescribeQuorum]
+		metadata = Metadata{Topology: topology, Controller: reply.ControllerID, UsesZooKeeper: !isKRaft}
 		return nil
 	})
 	return metadata, err

@@ -13,7 +13,11 @@ type Broker struct {
 	Reachable maybe.Of[bool]
 	// Unresponsive is set if Kafka lists it, and it failed our last ping that any broker answered.
 	Unresponsive bool
-	Load         Load
+	// GaveMetadata is set for the one whose view of the cluster we have.
+	GaveMetadata bool
+	// UsesZooKeeper is set if it answers and knows of no quorum. In a migration to KRaft, brokers differ in this.
+	UsesZooKeeper bool
+	Load          Load
 	// InternalLoads holds its share of each internal topic that exists.
 	InternalLoads map[string]*Load
 
@@ -40,6 +44,8 @@ func newBrokers(snapshot Snapshot, inventory *Inventory) []Broker {
 			Broker:         broker.Broker,
 			Reachable:      snapshot.Readings.Pings.Reachable(broker.Broker),
 			Unresponsive:   broker.Up && broker.SilentSince != history.Never,
+			GaveMetadata:   broker.Up && broker.Address == snapshot.Memory.Replication.MetadataFrom,
+			UsesZooKeeper:  snapshot.Readings.Pings.UsesZooKeeper(broker.Broker),
 			ISRShrinks:     broker.Churn.Shrinks,
 			ISRExpands:     broker.Churn.Expands,
 			RecentEpisodes: len(broker.Churn.Episodes),

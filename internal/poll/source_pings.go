@@ -83,11 +83,11 @@ func (s *pingSource) read(ctx context.Context, known state) (cluster.Reading, er
 			continue // It was down before we started.
 		}
 		wg.Go(func() {
-			listed, err := ping(ctx, s.kafka, broker.Address, maybe.Known(known.Topology.ClusterID))
+			reply, err := ping(ctx, s.kafka, broker.Address, maybe.Known(known.Topology.ClusterID))
 			s.brokers.recordPing(broker.Address, err)
 			mu.Lock()
 			defer mu.Unlock()
-			pings.Replies[broker.Address] = cluster.Ping{Answered: err == nil, Lists: listed}
+			pings.Replies[broker.Address] = reply
 			errs[i] = err
 		})
 	}
@@ -102,15 +102,14 @@ func (s *pingSource) read(ctx context.Context, known state) (cluster.Reading, er
 	return pings, fmt.Errorf("no broker answers at its advertised address; %s: %w", advice, cmp.Or(errs...))
 }
 
-// ping returns the brokers that an address lists. It refuses an answer from
-// another cluster than the expected one, which may have taken over the address.
-func ping(ctx context.Context, k pinger, address string, clusterID maybe.Of[string]) ([]cluster.Broker, error) {
+// ping refuses an answer from another cluster than the expected one, which may have taken over the address.
+func ping(ctx context.Context, k pinger, address string, clusterID maybe.Of[string]) (cluster.Ping, error) {
 	reply, err := k.Ping(ctx, address)
 	if err != nil {
-		return nil, err
+		return cluster.Ping{}, err
 	}
 	if clusterID.Known && reply.ClusterID != clusterID.Value {
-		return nil, fmt.Errorf("%s now belongs to another cluster", address)
+		return cluster.Ping{}, fmt.Errorf("%s now belongs to another cluster", address)
 	}
-	return reply.Brokers, nil
+	return cluster.Ping{Answered: true, Lists: reply.Brokers, UsesZooKeeper: reply.UsesZooKeeper}, nil
 }

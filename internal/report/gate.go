@@ -46,12 +46,18 @@ func NewGate(m *model.Model, brokers []int32) *Gate {
 		model:        m,
 	}
 
-	unsafe := false
-	if m.Connected() {
-		g.add(risk.NewGate(m, brokers))
-		unsafe = g.risks.Unsafe()
+	if !m.Connected() {
+		g.decide(false)
+		return g
 	}
-	g.decide(unsafe)
+
+	g.add(risk.NewGate(m, brokers))
+	g.Lasting = g.risks.Unsafe() && (g.risks.TooFewVoters || len(g.risks.ShortTopics) > 0)
+	if !g.risks.Unsafe() && risk.LacksVoterEvidence(m, brokers) {
+		g.Unknown = append(g.Unknown, "before Kafka 3.3, nothing shows that the other controllers are alive now")
+		g.Lasting = true
+	}
+	g.decide(g.risks.Unsafe())
 	return g
 }
 
@@ -75,7 +81,6 @@ func (g *Gate) Confirm(later *model.Model) {
 func (g *Gate) decide(unsafe bool) {
 	g.Verdict = evidence{critical: unsafe, doubts: g.Unknown}.verdict()
 	g.Safe = g.Verdict == Healthy
-	g.Lasting = unsafe && (g.risks.TooFewVoters || len(g.risks.ShortTopics) > 0)
 }
 
 func (g *Gate) add(gate risk.Gate) {

@@ -15,6 +15,9 @@ const (
 	// ReadingsApart is the pause between two readings in which every live node fetches past that wait,
 	// and a broker that was told to stop leaves its ISRs.
 	ReadingsApart = 3 * longestFetchWait
+
+	// However long the first reading took, an older sign of life is none. Voters give up on a leader as soon.
+	oldestEvidence = 2 * time.Second
 )
 
 // Agree reports whether two connected readings show the same active controller, brokers, replicas and ISRs.
@@ -35,30 +38,54 @@ func Agree(first, second *model.Model) bool {
 		slices.EqualFunc(first.Topology.Topics, second.Topology.Topics, sameTopic)
 }
 
-// NotCaughtUp returns the voters and brokers, other than the lost ones, that have not reached the end of the metadata
-// log between two readings that agree. It is the only sign of life that a separate controller gives us.
+// NotCaughtUp returns the nodes that have not reached the end of the metadata log between two readings that agree.
+// It is the only sign of life that a separate controller gives us.
 // Under ZooKeeper and before Kafka 3.3 there is no such evidence, and it returns none.
 func NotCaughtUp(first, second *model.Model, lost []int32) []int32 {
 	caughtUpAt := second.Quorum.CaughtUpAt
 	if caughtUpAt == nil {
 		return nil
 	}
-	since := first.Quorum.CaughtUpAt[first.Quorum.Leader.Value] + longestFetchWait.Milliseconds()
+	leader := second.Quorum.Leader.Value
+	afterFirst := first.Quorum.CaughtUpAt[leader] + longestFetchWait.Milliseconds()
+	since := max(afterFirst, caughtUpAt[leader]-oldestEvidence.Milliseconds())
 
+	hasCaughtUp := func(id int32) bool { return caughtUpAt[id] > since }
+	return slices.DeleteFunc(mustCatchUp(second, lost), hasCaughtUp)
+}
+
+// mustCatchUp returns the voters and KRaft brokers that would be left, and the broker whose ISRs we rely on.
+func mustCatchUp(m *model.Model, lost []int32) []int32 {
 	var nodes []int32
-	for _, voter := range second.Quorum.Voters {
-		nodes = append(nodes, voter.ID)
+	for _, voter := range m.Quorum.Voters {
+		if !slices.Contains(lost, voter.ID) {
+			nodes = append(nodes, voter.ID)
+		}
 	}
+
 	// The leader knows at least the broker that forwarded the question, unless a proxy has renumbered them.
-	isKnown := func(b model.Broker) bool { return caughtUpAt[b.ID] != 0 }
-	if slices.ContainsFunc(second.Brokers, isKnown) {
-		for _, broker := range second.Brokers {
+	isKnown := func(b model.Broker) bool { return m.Quorum.CaughtUpAt[b.ID] != 0 }
+	if !slices.ContainsFunc(m.Brokers, isKnown) {
+		return nodes
+	}
+	for _, broker := range m.Brokers {
+		matters := broker.GaveMetadata || !slices.Contains(lost, broker.ID)
+		if matters && !broker.UsesZooKeeper {
 			nodes = append(nodes, broker.ID)
 		}
 	}
 	slices.Sort(nodes)
+	return slices.Compact(nodes)
+}
 
-	return slices.DeleteFunc(slices.Compact(nodes), func(id int32) bool {
-		return slices.Contains(lost, id) || caughtUpAt[id] > since
-	})
+// LacksVoterEvidence reports whether a voter is to be stopped while nothing can show that another is alive.
+// Before Kafka 3.3 that holds for every voter that is not a broker too.
+func LacksVoterEvidence(m *model.Model, lost []int32) bool {
+	isLost := func(voter cluster.Voter) bool { return slices.Contains(lost, voter.ID) }
+	isUnseen := func(voter cluster.Voter) bool {
+		_, isBroker := m.Topology.Broker(voter.ID)
+		return !isBroker && !isLost(voter)
+	}
+	voters := m.Quorum.Voters
+	return m.Quorum.CaughtUpAt == nil && slices.ContainsFunc(voters, isLost) && slices.ContainsFunc(voters, isUnseen)
 }

@@ -86,6 +86,17 @@ func TestANodeMustCatchUpAfterTheFirstReading(t *testing.T) {
 	assert.Equal(t, []int32{2}, NotCaughtUp(first, w.Model(), []int32{4}))
 }
 
+func TestANodeThatDiesDuringASlowFirstReadingHasNotCaughtUp(t *testing.T) {
+	w := combined()
+	first := w.Model()
+	later := quorumAt(30_000)
+	later.CaughtUpAt[2] = 25_000
+	later.CaughtUpAt[4] = 29_000
+	w.Read(later)
+
+	assert.Equal(t, []int32{2}, NotCaughtUp(first, w.Model(), []int32{3}))
+}
+
 func TestReadingsAgreeDespiteOtherPartitionLeadersOnly(t *testing.T) {
 	agreesAfter := func(change func(*modeltest.Watch)) bool {
 		w := combined()
