@@ -45,7 +45,8 @@ func TestAQuorumThatSeemsLostIsAskedAgainAtOnce(t *testing.T) {
 	editReplies(sim, func(_ int32, reply *kmsg.DescribeQuorumResponse) {
 		if !elected.Load() {
 			state := &reply.Topics[0].Partitions[0]
-			state.CurrentVoters = append(state.CurrentVoters, replicaState{ReplicaID: 101}, replicaState{ReplicaID: 102})
+			silent := []replicaState{{ReplicaID: 101}, {ReplicaID: 102}}
+			state.CurrentVoters = append(state.CurrentVoters, silent...)
 		}
 	})
 	daemon := hastyDaemon(t, sim.Bootstrap(), "LOOKOUT_OFFSETS_INTERVAL=5m")

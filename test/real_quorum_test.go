@@ -184,6 +184,8 @@ func (k trio) lostQuorum(t *testing.T) {
 	witness := hastyDaemon(t, k.Bootstrap())
 	witness.Await(t, "kafka_quorum_available 1", "kafka_quorum_spare_voters 0")
 	k.Kill(2)
+	// If node 3 is the active controller, it answers for some seconds more.
+	witness.Await(t, "kafka_quorum_available 0")
 	latecomer := hastyDaemon(t, k.Bootstrap())
 
 	diagnosis := k.runRunbook(t, "KafkaQuorumUnavailable", "kafka-lookout check", 0)
@@ -194,15 +196,17 @@ func (k trio) lostQuorum(t *testing.T) {
 	for _, daemon := range []*harness.Daemon{witness, latecomer} {
 		daemon.AwaitFiring(t, "KafkaQuorumUnavailable")
 		daemon.Await(t, "kafka_quorum_available 0", `kafka_broker_up{broker="2"} 1`)
-		page := daemon.Get(t, "/")
-		assert.Contains(t, page, "<b>1 of 3</b> brokers up")
-		assert.Contains(t, page, "no quorum, so no failover")
+		harness.Until(t, "the page counts one broker, and predicts no failover", func() bool {
+			page := daemon.Get(t, "/")
+			countsOne := strings.Contains(page, "<b>1 of 3</b> brokers up")
+			return countsOne && strings.Contains(page, "no quorum, so no failover")
+		})
 	}
 
-	k.Restart(2)
+	k.Launch(2)
+	latecomer.Await(t, "kafka_quorum_available 1", "kafka_quorum_voters 3")
 	status := k.runRunbook(t, "KafkaQuorumUnavailable", "describe --status", 0)
 	assert.Regexp(t, `LeaderId:\s+[23]`, status.Stdout, status.Stderr)
-	latecomer.Await(t, "kafka_quorum_available 1")
 }
 
 // loseNodeOneAsPredicted kills the leader of a partition whose other replica is far behind. The leader's own
