@@ -69,9 +69,11 @@ func (a Alert) Firing() bool { return !a.Pending() && !a.resolved() }
 
 func (a Alert) resolved() bool { return !a.ResolvedAt.IsZero() }
 
-func (a Alert) resolvesWithin(limit time.Duration) bool {
-	return !a.resolvesAt.IsZero() && time.Until(a.resolvesAt) < limit
-}
+// isLapsing reports whether it fires on although its condition has ended.
+func (a Alert) isLapsing() bool { return !a.resolvesAt.IsZero() }
+
+// expiresAt is when Alertmanager ends the alert, unless it hears more.
+func (a Alert) expiresAt() time.Time { return a.seenAt.Add(a.lifetime()) }
 
 // isRestored reports whether only an earlier process has seen its condition hold.
 func (a Alert) isRestored() bool { return a.texts == nil }

@@ -91,7 +91,7 @@ func (a alertmanager) postBatch(ctx context.Context, batch []wireAlert) error {
 func (a alertmanager) toWire(alert *Alert) wireAlert {
 	endsAt := alert.ResolvedAt
 	if alert.Firing() {
-		endsAt = alert.seenAt.Add(alert.lifetime())
+		endsAt = alert.expiresAt()
 	}
 	return wireAlert{
 		Labels:       alert.Labels,

@@ -102,6 +102,10 @@ func (e *Evaluator) settle(now time.Time, seesKafka bool) {
 		if seesKafka && !now.Before(alert.resolvesAt) {
 			alert.ResolvedAt = now
 		}
+		// However long it lapses, Alertmanager must not end it before we do.
+		if alert.Firing() && now.Sub(alert.seenAt) > alert.lifetime()/2 {
+			alert.seenAt = now
+		}
 	}
 	e.alerts.forget(func(alert *Alert) bool { return !alert.held && isOver(alert, now) })
 	for _, alert := range e.alerts.all() {

@@ -3,6 +3,7 @@ package alerts
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/model/labels"
@@ -62,7 +63,7 @@ type fakeView struct {
 	lacksGroups bool
 }
 
-func (f fakeView) CanJudge(string, func(string) string) bool { return !f.blind }
+func (f fakeView) CanJudge(string, func(string) string, time.Duration) bool { return !f.blind }
 
 func (f fakeView) SeesKafka() bool { return !f.blind }
 

@@ -75,3 +75,25 @@ func TestADaemonThatIsAloneGoesOnUpdatingItsText(t *testing.T) {
 		assert.EqualValues(t, "2 brokers", f.alertAfter(2*time.Minute, "Hot").Annotations["summary"])
 	})
 }
+
+func TestADaemonWhoseEvaluationHangsResolvesNothingThatTheOtherSees(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		first := newFixture(1)
+		start(t, first.newService(t, hotRule))
+		time.Sleep(20 * time.Second)
+
+		second := first.another(1)
+		service := second.newService(t, hotRule)
+		hangAt := time.Now().Add(15 * time.Minute)
+		service.view = func() View {
+			if time.Now().After(hangAt) {
+				<-t.Context().Done()
+			}
+			return second.view()
+		}
+		start(t, service)
+
+		time.Sleep(12 * time.Minute)
+		assert.True(t, first.staysActive(2*time.Hour, "Hot"))
+	})
+}

@@ -102,7 +102,8 @@ func (r *Rules) keepFiringFor(alert *Alert) time.Duration {
 
 // canJudge reports whether the daemon sees all that the alert's rule reads.
 func (r *Rules) canJudge(alert *Alert, view View) bool {
-	cannotJudge := func(metric string) bool { return !view.CanJudge(metric, alert.Labels.Get) }
+	age := time.Since(alert.FiredAt)
+	cannotJudge := func(metric string) bool { return !view.CanJudge(metric, alert.Labels.Get, age) }
 	for _, rule := range r.rules {
 		if rule.couldRaise(alert) && slices.ContainsFunc(rule.metrics, cannotJudge) {
 			return false

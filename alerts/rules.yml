@@ -95,6 +95,18 @@ groups:
           description: Partitions of {{ $labels.topic }} went offline or under min ISR on {{ $value }} separate occasions in 10 minutes.
           runbook_url: http://localhost:9308/runbooks/KafkaOutageRecurring
 
+      - alert: KafkaOutageRecurring
+        expr: |
+          kafka_lookout_recent_disconnections >= 3
+          unless on (cluster) kafka_lookout_recent_disconnections{cluster!=""} == 0
+          unless on (job, instance) instance:kafka_up:cut_off
+        keep_firing_for: 5m
+        labels: {severity: critical, class: outage}
+        annotations:
+          summary: The cluster keeps going out of reach
+          description: No broker answered {{ $labels.instance }} on {{ $value }} separate occasions in 10 minutes.
+          runbook_url: http://localhost:9308/runbooks/KafkaOutageRecurring
+
       - alert: KafkaBrokerDown
         expr: |
           (kafka_broker_up == 0

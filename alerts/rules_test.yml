@@ -724,6 +724,18 @@ tests:
         exp_samples:
           - {labels: '{topic="t",severity="critical",class="outage"}', value: 1}
 
+  - name: KafkaOutageRecurring fires for a cluster that no daemon keeps in reach
+    interval: 15s
+    input_series:
+      - {series: 'kafka_lookout_recent_disconnections{cluster="flapping",instance="a"}', values: 3x10}
+      - {series: 'kafka_lookout_recent_disconnections{cluster="steady",instance="b"}', values: 3x10}
+      - {series: 'kafka_lookout_recent_disconnections{cluster="steady",instance="c"}', values: 0x10}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaOutageRecurring", alertstate="firing"})
+        eval_time: 30s
+        exp_samples:
+          - {labels: '{cluster="flapping",instance="a",severity="critical",class="outage"}', value: 1}
+
   - name: KafkaOutageRecurring is quiet for two
     interval: 15s
     input_series:

@@ -35,6 +35,7 @@ type sender struct {
 // delivery is the last attempt to send an alert.
 type delivery struct {
 	firing   bool
+	seenAt   time.Time
 	accepted bool
 	// ownTexts and borrowedTexts are kept only while another daemon may know more: see borrowTexts.
 	ownTexts      map[string]string
@@ -108,17 +109,20 @@ func (s *sender) findDue(alerts []Alert, resends bool) []*Alert {
 	deliveries := make(map[uint64]delivery, len(s.deliveries))
 	for i := range alerts {
 		alert := &alerts[i]
-		if alert.Pending() {
+		// Only a hung evaluation lets an alert expire. If it arrived expired, it would resolve what another daemon sees.
+		isExpiring := alert.Firing() && time.Until(alert.expiresAt()) < resendInterval
+		if alert.Pending() || isExpiring {
 			continue
 		}
 
 		last, wasTried := s.deliveries[alert.Labels.Hash()]
 		isNews := !wasTried || last.firing != alert.Firing()
-		// Another daemon may have resolved it a moment sooner, and it must not fire again.
-		needsRefresh := alert.Firing() && !alert.resolvesWithin(resendInterval)
+		// Another daemon may have resolved a lapsing alert already, and it must not fire again.
+		needsRefresh := alert.Firing() && (!alert.isLapsing() || alert.seenAt.After(last.seenAt))
 		if isNews || resends && (needsRefresh || !last.accepted) {
 			due = append(due, alert)
 			last.firing = alert.Firing()
+			last.seenAt = alert.seenAt
 			last.accepted = false
 		}
 		deliveries[alert.Labels.Hash()] = last

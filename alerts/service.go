@@ -50,8 +50,9 @@ type Evaluation struct {
 // View is the metrics, and how far they can be trusted.
 type View interface {
 	Metrics
-	// CanJudge reports whether a metric could disprove an alert with these labels that an earlier process raised.
-	CanJudge(metric string, label func(name string) string) bool
+	// CanJudge reports whether a metric could disprove an alert with these labels that an earlier process raised,
+	// and which has fired for so long.
+	CanJudge(metric string, label func(name string) string, age time.Duration) bool
 	// SeesKafka reports whether the metrics are current.
 	SeesKafka() bool
 	// SeesAllGroups reports whether no group could be missing.
@@ -156,7 +157,7 @@ func (s *Service) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-time.After(time.Until(due)):
-			at = due
+			at = onWallClock(due)
 		case <-s.changed:
 			wait.For(ctx, min(time.Until(at.Add(shortestPause)), time.Until(due)))
 			at = time.Now()
@@ -166,6 +167,12 @@ func (s *Service) Run(ctx context.Context) {
 			at = tick
 		}
 	}
+}
+
+// onWallClock returns the same instant as the wall clock has it now. That jumps when the host wakes from a suspend.
+func onWallClock(instant time.Time) time.Time {
+	now := time.Now()
+	return now.Add(instant.Sub(now))
 }
 
 func (s *Service) evaluate(ctx context.Context, at time.Time) {

@@ -184,5 +184,6 @@ func TestWithoutRecentMetadataOnlyOurOwnStateIsLeft(t *testing.T) {
 	var names []string
 	anyName := func(string) bool { return true }
 	newCollector(w, everything).View().Select(anyName, func(s Sample) { names = append(names, s.Name) })
-	assert.Equal(t, []string{"kafka_up", "kafka_broker_reachable", "kafka_broker_reachable"}, names)
+	want := []string{"kafka_up", "kafka_lookout_recent_disconnections", "kafka_broker_reachable"}
+	assert.Equal(t, want, slices.Compact(names))
 }

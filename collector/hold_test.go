@@ -114,7 +114,8 @@ func TestANewDaemonJudgesAnOldStallOnlyOnceTheGroupMoves(t *testing.T) {
 	labels := map[string]string{"consumergroup": "billing", "topic": "orders"}
 	canJudge := func(w *modeltest.Watch) bool {
 		view := newCollector(w, everything).View()
-		return view.CanJudge("kafka_consumergroup_stalled_partitions", func(name string) string { return labels[name] })
+		label := func(name string) string { return labels[name] }
+		return view.CanJudge("kafka_consumergroup_stalled_partitions", label, time.Minute)
 	}
 
 	earlier, _ := troubled(t)
@@ -129,4 +130,63 @@ func TestANewDaemonJudgesAnOldStallOnlyOnceTheGroupMoves(t *testing.T) {
 	w.Cluster.Commit("billing", "orders", 0, 1)
 	w.Poll()
 	assert.True(t, canJudge(w))
+}
+
+// halfOffline has a group on two partitions, of which one was offline before anybody watched.
+func halfOffline() (*modeltest.Watch, *Collector) {
+	c := clustertest.New(3, 1,
+		clustertest.Topic(cluster.OffsetsTopic, clustertest.InSync(1)),
+		clustertest.Topic("orders", clustertest.InSync(2), clustertest.InSync(3)),
+	)
+	c.Commit("billing", "orders", 0, 0)
+	c.Commit("billing", "orders", 1, 0)
+	c.Join("billing", "member", "orders", 0, 1)
+	c.Kill(3)
+	w := modeltest.Watching(c)
+	return w, newCollector(w, everything)
+}
+
+func TestAnUnreadablePartitionHoldsNoExcuseForLag(t *testing.T) {
+	w, collector := halfOffline()
+	w.Cluster.Kill(1)
+	w.Pass(30 * time.Second)
+	assert.Contains(t, scrape(t, collector), `cause="coordinator"`)
+
+	w.Cluster.Revive(1)
+	w.Poll()
+	assert.NotContains(t, scrape(t, collector), `cause="coordinator"`)
+}
+
+func TestAnUnreadablePartitionHoldsNoStallOfAnother(t *testing.T) {
+	w, collector := halfOffline()
+	w.Cluster.Produce("orders", 0, 10, w.Now)
+	w.Pass(90 * time.Second)
+	assert.Contains(t, scrape(t, collector), stalled+"1\n")
+
+	w.Cluster.Commit("billing", "orders", 0, 10)
+	w.Poll()
+	assert.NotContains(t, scrape(t, collector), stalled+"1\n")
+}
+
+func TestTopicsThatAllVanishAreHeld(t *testing.T) {
+	w, collector := troubled(t)
+	clear(w.Cluster.Topics)
+	w.Read(w.Cluster.Metadata())
+
+	page := scrape(t, collector)
+	assert.Contains(t, page, offline+"1\n")
+	assert.Contains(t, page, `kafka_broker_up{broker="3"} 0`)
+}
+
+func TestALostQuorumIsHeldOnlyUntilTheBrokersTellMore(t *testing.T) {
+	const lost = "kafka_quorum_available 0\n"
+	w, collector := troubled(t)
+	w.Read(&cluster.Quorum{NoController: true, NotHidden: true})
+	assert.Contains(t, scrape(t, collector), lost)
+
+	w.Read(&cluster.Quorum{})
+	assert.Contains(t, scrape(t, collector), lost)
+
+	w.Read(&cluster.Quorum{Withheld: true})
+	assert.NotContains(t, scrape(t, collector), lost)
 }

@@ -18,6 +18,12 @@ func monitorMetrics() []Metric {
 			Series: perCluster(func(v *View) value { return flag(v.Model.Source(model.MetadataSource).OK()) }),
 		},
 		{
+			Name:   "kafka_lookout_recent_disconnections",
+			Help:   "Separate times in the last 10 minutes that no broker answered for 10 seconds or more.",
+			Traits: live | History,
+			Series: perCluster(func(v *View) value { return number(v.Model.RecentSilences) }),
+		},
+		{
 			Name:   "kafka_lookout_poll_success",
 			Help:   "1 if the source's last poll read everything that it asked for.",
 			Traits: live,

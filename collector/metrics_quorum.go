@@ -6,7 +6,7 @@ func quorumMetrics() []Metric {
 	return []Metric{
 		{
 			Name:   "kafka_quorum_available",
-			Help:   "1 if an active controller answers, 0 if one used to and none does.",
+			Help:   "1 if the controllers have a quorum, 0 if brokers answer but no controller does and no metadata reaches them.",
 			Traits: live,
 			Hold:   Hold{keeps: isZero, until: quorumIsRead},
 			Series: perCluster(func(v *View) value { return maybeFlag(v.Model.Quorum.Available) }),

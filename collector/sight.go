@@ -2,11 +2,15 @@ package collector
 
 import (
 	"slices"
+	"time"
 
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/maybe"
 	"example.com/kafka-lookout/internal/model"
 )
+
+// A backlog that is this much older than an alert is not what raised it.
+const leftoverAge = time.Hour
 
 // subject is what a series or an alert is about, by its labels. Any of them may be empty.
 type subject struct {
@@ -44,24 +48,35 @@ const (
 	groupsAreListed
 	allGroupsAreRead
 	coordinatorIsKnown
+	commitsAreRead
+	// positionIsRead adds the logs to the commits.
 	positionIsRead
-	// progressIsRead is positionIsRead, for what takes some watching to tell.
+	// progressIsRead adds only the logs that had a backlog. It is for what takes some watching to tell.
 	progressIsRead
 )
 
 // CanJudge reports whether a metric, as it is now, could disprove an alert with these
 // labels that an earlier process raised. That process may have seen more of the past.
-func (v *View) CanJudge(name string, label func(name string) string) bool {
+func (v *View) CanJudge(name string, label func(name string) string, age time.Duration) bool {
 	metric, inCatalog := Lookup(name)
 	if inCatalog && metric.Has(live) && !metric.IsHeld() {
 		return true
 	}
 
 	about := newSubject(label)
-	if !v.sees(metric.Hold.until, about) {
-		return false
+	if metric.Hold.until != progressIsRead {
+		return v.sees(metric.Hold.until, about)
 	}
-	return metric.Hold.until != progressIsRead || !v.anyPosition(about, (*model.Position).MayBeInOldTrouble)
+	return v.sees(positionIsRead, about) && !v.mayBeInOldTrouble(about, age)
+}
+
+// mayBeInOldTrouble passes over the leftover commits of a group that is seen to work on other topics.
+func (v *View) mayBeInOldTrouble(about subject, alertAge time.Duration) bool {
+	works := v.anyPosition(about, (*model.Position).HasMoved)
+	return v.anyPosition(about, func(p *model.Position) bool {
+		isLeftover := works && p.MinTimeLag() > alertAge+leftoverAge
+		return p.MayBeInOldTrouble() && !isLeftover
+	})
 }
 
 // SeesKafka reports whether the metadata and the groups are current.
@@ -75,10 +90,10 @@ func (v *View) SeesAllGroups() bool { return maybe.Is(v.Model.UnlistedOffsetsPar
 // seesAllOf spares a healthy cluster a walk over its topics and groups.
 func (v *View) seesAllOf(needed sight) bool {
 	switch needed {
-	case positionIsRead, progressIsRead:
-		return v.Model.SeesAllGroups()
+	case commitsAreRead, positionIsRead, progressIsRead:
+		return v.Model.SeesAllGroups() && len(v.Model.Topics) > 0
 	case metadataIsRead:
-		return v.Model.Connected()
+		return v.Model.Connected() && len(v.Model.Topics) > 0
 	default:
 		return false
 	}
@@ -87,6 +102,10 @@ func (v *View) seesAllOf(needed sight) bool {
 func (v *View) sees(needed sight, about subject) bool {
 	m := v.Model
 	if !m.Connected() {
+		return false
+	}
+	// Topics that are all gone have been hidden by an ACL, and with them the replicas of a dead broker.
+	if len(m.Topics) == 0 && about != (subject{}) {
 		return false
 	}
 
@@ -102,7 +121,7 @@ func (v *View) sees(needed sight, about subject) bool {
 	case rackLossIsKnown:
 		return m.SeesConfigs
 	case quorumIsRead:
-		return m.Quorum.Available.Known
+		return m.Quorum.WasRead
 	case votersAreRead:
 		return m.Quorum.SpareVoters.Known
 	case followersAreRead:
@@ -115,7 +134,7 @@ func (v *View) sees(needed sight, about subject) bool {
 		return m.UnlistedOffsetsPartitions.Known
 	case allGroupsAreRead:
 		return m.SeesAllGroups()
-	case coordinatorIsKnown, positionIsRead, progressIsRead:
+	case coordinatorIsKnown, commitsAreRead, positionIsRead, progressIsRead:
 		return v.seesGroup(needed, about)
 	default:
 		return true
@@ -136,8 +155,14 @@ func (v *View) seesGroup(needed sight, about subject) bool {
 		return v.Model.WouldKnowGroup(about.group)
 	case needed == coordinatorIsKnown:
 		return group.CoordinatorAvailable.Known
+	case !group.Positions.Known:
+		return false
+	case needed == positionIsRead:
+		return !v.anyPosition(about, func(p *model.Position) bool { return !p.SeesLogs() })
+	case needed == progressIsRead:
+		return !v.anyPosition(about, (*model.Position).HasHiddenBacklog)
 	default:
-		return group.Positions.Known && !v.anyPosition(about, func(p *model.Position) bool { return !p.SeesLogs() })
+		return true
 	}
 }
 

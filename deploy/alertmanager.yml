@@ -16,7 +16,8 @@ route:
     - matchers: [severity = critical]
       receiver: pager
       group_wait: 3s
-      group_interval: 1m
+      # A new outage waits this long if its group exists, even if only for a silenced alert.
+      group_interval: 5s
       repeat_interval: 4h
 
 # Only warnings are inhibited. A silenced alert still inhibits, so an old

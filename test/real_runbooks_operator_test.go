@@ -116,10 +116,10 @@ func (o operator) shell(command string) harness.Result {
 	cmd := exec.Command("sh", "-c", command)
 	cmd.Dir = o.dir
 	cmd.Env = harness.Command([]string{"PATH=" + o.shared.path, "LOOKOUT_BROKERS=" + o.shared.Address(1)}).Env
-	started := time.Now() //TEMP
-	r := harness.Run(o.t, cmd) //TEMP
+	started := time.Now()                                                                             //TEMP
+	r := harness.Run(o.t, cmd)                                                                        //TEMP
 	o.t.Logf("%s $ %s\n[%d] %.1200s%.600s", time.Since(started), command, r.Code, r.Stdout, r.Stderr) //TEMP
-	return r //TEMP
+	return r                                                                                          //TEMP
 }
 
 // mustRun repeats a --verify until it has cleared the throttles, as it does once the moves are complete.

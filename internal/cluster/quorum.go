@@ -14,6 +14,8 @@ type Quorum struct {
 
 	// The rest is what could be found out when no leader answered.
 
+	// Withheld is set if the question was denied, or is not supported.
+	Withheld bool
 	// LogAdvances is set if the brokers still receive metadata records, which takes a working quorum.
 	LogAdvances bool
 	// NoController is set if brokers answer us, but find no active controller to ask.

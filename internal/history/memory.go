@@ -19,6 +19,8 @@ type Memory struct {
 	Transactions map[cluster.PartitionKey]Transaction
 	// Followers holds the live replicas that are outside their ISR.
 	Followers map[cluster.Replica]Follower
+	// Silences is when no broker has answered us.
+	Silences Silences
 	// QuorumAnsweredAt is when an active controller last answered.
 	QuorumAnsweredAt Time
 }
@@ -44,6 +46,7 @@ func Advance(memory Memory, step Step) Memory {
 		memory.Replication = memory.Replication.advance(reading, step.Earlier, at)
 	case *cluster.Pings:
 		memory.Replication = memory.Replication.followPings(reading, now)
+		memory.Silences = memory.Silences.advance(reading, at)
 	case *cluster.Offsets:
 		memory.Consumption = memory.Consumption.advance(reading, step.Earlier, at)
 	case *cluster.Lookups:

@@ -28,10 +28,9 @@ func (r Replication) refusingTopics(topology *cluster.Topology, configs *cluster
 func followOutages(
 	before map[cluster.TopicKey]Outages, refusing map[cluster.TopicKey]bool, at clock,
 ) map[cluster.TopicKey]Outages {
-	isOld := func(start Time) bool { return at.now.Sub(start) > at.settings.Outage }
 	next := map[cluster.TopicKey]Outages{}
 	for topic, outages := range before {
-		starts := slices.DeleteFunc(slices.Clone(outages.Starts), isOld)
+		starts := recentStarts(outages.Starts, at)
 		if len(starts) > 0 {
 			next[topic] = Outages{Starts: starts}
 		}
@@ -44,6 +43,38 @@ func followOutages(
 			outages.Starts = append(outages.Starts, at.now)
 		}
 		next[topic] = outages
+	}
+	return next
+}
+
+func recentStarts(starts []Time, at clock) []Time {
+	isOld := func(start Time) bool { return at.now.Sub(start) > at.settings.Outage }
+	return slices.DeleteFunc(slices.Clone(starts), isOld)
+}
+
+// Silences says when no broker has answered. A cluster that comes and goes as a whole shows no offline partition.
+type Silences struct {
+	// Since is when the present one began, or Never.
+	Since Time
+	// Lasting holds those that were more than a blip.
+	Lasting Outages
+}
+
+func (s Silences) advance(pings *cluster.Pings, at clock) Silences {
+	next := Silences{Lasting: Outages{Starts: recentStarts(s.Lasting.Starts, at)}}
+	for _, reply := range pings.Replies {
+		if reply.Answered {
+			return next
+		}
+	}
+
+	next.Since = s.Since
+	if next.Since == Never {
+		next.Since = at.now
+	}
+	next.Lasting.Ongoing = at.now.Sub(next.Since) >= at.settings.Silence
+	if next.Lasting.Ongoing && !s.Lasting.Ongoing {
+		next.Lasting.Starts = append(next.Lasting.Starts, at.now)
 	}
 	return next
 }

@@ -30,6 +30,8 @@ type Settings struct {
 	Stuck time.Duration
 	// Outage is how long one outage of a topic counts towards the next.
 	Outage time.Duration
+	// Silence is how long no broker must answer for that to count as an outage.
+	Silence time.Duration
 }
 
 // NewSettings returns the settings for offsets that are read at this interval.
@@ -53,6 +55,7 @@ func NewSettings(interval time.Duration) Settings {
 		Rebalancing: 7 * time.Minute,
 		Stuck:       15 * time.Second,
 		Outage:      10 * time.Minute,
+		Silence:     10 * time.Second,
 	}
 }
 
@@ -60,7 +63,7 @@ func NewSettings(interval time.Duration) Settings {
 func (s Settings) Hastened(factor int) Settings {
 	thresholds := []*time.Duration{
 		&s.Stall, &s.Behind, &s.Marker, &s.Moving, &s.Restart,
-		&s.CatchingUp, &s.CommitPeriod, &s.Rebalancing, &s.Stuck, &s.Outage,
+		&s.CatchingUp, &s.CommitPeriod, &s.Rebalancing, &s.Stuck, &s.Outage, &s.Silence,
 	}
 	for _, threshold := range thresholds {
 		*threshold /= time.Duration(factor)

@@ -22,6 +22,8 @@ type Model struct {
 	// OffsetsRetention is how long an empty group keeps its commits.
 	OffsetsRetention maybe.Of[time.Duration]
 	RecentOutages    []TopicOutages
+	// RecentSilences counts the separate times that no broker has lately answered.
+	RecentSilences int
 }
 
 // New derives a model.
@@ -31,6 +33,7 @@ func New(snapshot Snapshot) *Model {
 
 func newModel(snapshot Snapshot, inventory *Inventory) *Model {
 	m := &Model{Monitor: snapshot.Monitor, Inventory: inventory, Brokers: newBrokers(snapshot, inventory)}
+	m.RecentSilences = len(snapshot.Memory.Silences.Lasting.Starts)
 	if !m.Connected() {
 		return m
 	}

@@ -26,7 +26,7 @@ func TestAQuorumThatMayBeHiddenIsLostOnlyIfItHasAnswered(t *testing.T) {
 	assert.False(t, w.Model().Quorum.Available.Known, "we could not ask")
 
 	w.Read(&cluster.Quorum{NoController: true})
-	assert.Equal(t, model.Quorum{Available: maybe.Known(false)}, w.Model().Quorum)
+	assert.Equal(t, model.Quorum{WasRead: true, Available: maybe.Known(false)}, w.Model().Quorum)
 }
 
 func TestBrokersCarryTheirLoad(t *testing.T) {

@@ -8,6 +8,8 @@ import (
 
 // Quorum is the state of the KRaft controllers.
 type Quorum struct {
+	// WasRead is set if the brokers have told all that they will, which may still leave Available unknown.
+	WasRead bool
 	// Available is unknown if we could not ask, and for a managed service that hides its quorum.
 	Available maybe.Of[bool]
 	Leader    maybe.Of[int32]
@@ -31,7 +33,8 @@ func NewQuorum(reading *cluster.Quorum, memory *history.Memory) Quorum {
 	}
 	if !reading.Leader.Known {
 		hasAnswered := memory.QuorumAnsweredAt != history.Never
-		return Quorum{Available: availableWithoutLeader(reading, hasAnswered)}
+		wasRead := reading.Withheld || reading.LogAdvances || reading.NoController
+		return Quorum{WasRead: wasRead, Available: availableWithoutLeader(reading, hasAnswered)}
 	}
 
 	following := 0
@@ -40,7 +43,7 @@ func NewQuorum(reading *cluster.Quorum, memory *history.Memory) Quorum {
 			following++
 		}
 	}
-	quorum := Quorum{Leader: reading.Leader, Voters: reading.Voters, CaughtUpAt: reading.CaughtUpAt}
+	quorum := Quorum{WasRead: true, Leader: reading.Leader, Voters: reading.Voters, CaughtUpAt: reading.CaughtUpAt}
 	quorum.SpareVoters = maybe.Known(following - quorum.Majority())
 	// Before Kafka 3.7, a leader that has lost its majority goes on answering.
 	leadsMinority := following > 0 && following < quorum.Majority()

@@ -43,11 +43,21 @@ func (p *Position) SeesLogs() bool {
 	return !slices.ContainsFunc(p.Commits(), isUnknown)
 }
 
+// HasHiddenBacklog reports whether records were waiting in a partition that can no longer be read.
+func (p *Position) HasHiddenBacklog() bool {
+	return slices.ContainsFunc(p.Commits(), func(commit history.Commit) bool {
+		return commit.BacklogSince != history.Never && !p.Topic.Logs.Of(commit.Partition).Known
+	})
+}
+
+// HasMoved reports whether we have seen a commit move.
+func (p *Position) HasMoved() bool { return p.remembered.MovedAt != history.Never }
+
 // MayBeInOldTrouble reports whether nothing that we have seen rules out a stall or a stop from before we began.
 func (p *Position) MayBeInOldTrouble() bool {
 	if p.group.Discarded {
 		return false
 	}
 	isCaughtUp := maybe.Is(p.TimeLag(), 0)
-	return p.remembered.UnknownStarts > 0 || p.remembered.MovedAt == history.Never && !isCaughtUp
+	return p.remembered.UnknownStarts > 0 || !p.HasMoved() && !isCaughtUp
 }

@@ -64,8 +64,8 @@ func (s *quorumSource) read(ctx context.Context, known state) (cluster.Reading, 
 	if err == nil {
 		return quorum, nil
 	}
-	if kafka.Denied(err) || kafka.Unsupported(err) {
-		return &cluster.Quorum{}, err
+	if isWithheld(err) {
+		return &cluster.Quorum{Withheld: true}, err
 	}
 
 	offsets := s.metadataOffsets(ctx, brokers)
@@ -96,7 +96,7 @@ func (s *quorumSource) askAgain(
 		return quorum, nil
 	}
 	if !meansNoController(err) {
-		return &cluster.Quorum{}, err
+		return &cluster.Quorum{Withheld: isWithheld(err)}, err
 	}
 
 	after := s.metadataOffsets(ctx, brokers)
@@ -126,7 +126,7 @@ func (s *quorumSource) askThrough(ctx context.Context, broker cluster.Broker) (*
 		quorum, err = s.kafka.Quorum(ctx, broker.Address)
 		return err
 	})
-	if err != nil && !kafka.Denied(err) && !kafka.Unsupported(err) {
+	if err != nil && !isWithheld(err) {
 		s.failed = slices.DeleteFunc(s.failed, func(id int32) bool { return id == broker.ID })
 		s.failed = append(s.failed, broker.ID)
 	}
@@ -175,5 +175,7 @@ func meansNoController(err error) bool {
 	if errors.Is(err, errNoController) {
 		return true
 	}
-	return kafka.Refused(err) && !kafka.Denied(err) && !kafka.Unsupported(err)
+	return kafka.Refused(err) && !isWithheld(err)
 }
+
+func isWithheld(err error) bool { return kafka.Denied(err) || kafka.Unsupported(err) }

@@ -93,22 +93,22 @@ func TestOnlyADenialSaysThatSomethingIsHidden(t *testing.T) {
 }
 
 func TestOurOwnTroubleIsNotAMissingController(t *testing.T) {
-	noController := map[error]bool{
-		errHang:                              true,
-		sarama.ErrNotLeaderForPartition:      true,
-		errBroken:                            false,
-		sarama.ErrClusterAuthorizationFailed: false,
-		sarama.ErrUnsupportedVersion:         false,
+	readings := map[error]*cluster.Quorum{
+		errHang:                              {NoController: true},
+		sarama.ErrNotLeaderForPartition:      {NoController: true},
+		errBroken:                            {},
+		sarama.ErrClusterAuthorizationFailed: {Withheld: true},
+		sarama.ErrUnsupportedVersion:         {Withheld: true},
 	}
 	synctest.Test(t, func(t *testing.T) {
-		for fault, want := range noController {
+		for fault, want := range readings {
 			k := newFakeKafka(oneGroup())
 			k.fail("Quorum", 1, fault)
 			k.fail("Quorum", 2, fault)
 			known := stateOf(k.cluster)
 
 			assert.Error(t, readInto(t, &known, &quorumSource{kafka: k, brokers: newLiveness()}))
-			assert.Equal(t, &cluster.Quorum{NoController: want}, known.Quorum, fault)
+			assert.Equal(t, want, known.Quorum, fault)
 		}
 	})
 }

@@ -25,6 +25,8 @@ type committer struct {
 	broker  int32
 	// label is the broker's ID, as a label value.
 	label string
+	// failing is set while the last commit failed.
+	failing bool
 }
 
 func (p *Probe) newCommitter(broker int32, label string) *committer {
@@ -46,7 +48,11 @@ func (c *committer) deleteSeries() {
 }
 
 func (c *committer) round(ctx context.Context) error {
-	group, found := groupCoordinatedBy(c.cluster.Topology(), c.broker)
+	topology := c.cluster.Topology()
+	if topology == nil && c.failing {
+		return nil // Losing sight of Kafka is no recovery.
+	}
+	group, found := groupCoordinatedBy(topology, c.broker)
 	if !found {
 		c.metrics.commitSuccess.DeleteLabelValues(c.label)
 		return nil
@@ -58,6 +64,7 @@ func (c *committer) round(ctx context.Context) error {
 		return err // Neither says anything about the broker's health.
 	}
 
+	c.failing = err != nil
 	c.metrics.commitSuccess.WithLabelValues(c.label).Set(oneIf(err == nil))
 	// Adding 0 creates the series, so that a first failure is an increase.
 	c.metrics.failedCommits.WithLabelValues(c.label).Add(oneIf(err != nil))

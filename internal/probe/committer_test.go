@@ -96,3 +96,12 @@ func TestCommitSuccessIsWithdrawnWhileTheTopologyIsUnknown(t *testing.T) {
 		r.expect("attempts_total", "1", 2) // The writer goes on with the last known leader.
 	})
 }
+
+func TestAFailedCommitIsHeldWhileTheTopologyIsUnknown(t *testing.T) {
+	start := setup{topology: oneCoordinator(), faults: faults{commitErr: sarama.ErrUnknownMemberId}}
+	runProbe(t, start, func(_ *testing.T, r *rig) {
+		r.kafka.setTopology(nil)
+		r.pass(time.Hour)
+		r.expect("commit_success", "1", 0)
+	})
+}

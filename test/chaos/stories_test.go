@@ -2,6 +2,7 @@ package chaos
 
 import (
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -19,6 +20,8 @@ type story struct {
 	*chaos
 	t       *testing.T
 	virtual *virtualStage
+	// produced counts what feed has written to each topic.
+	produced map[string]int64
 }
 
 func tell(t *testing.T, daemons int, play func(story)) {
@@ -28,7 +31,7 @@ func tell(t *testing.T, daemons int, play func(story)) {
 	synctest.Test(t, func(t *testing.T) {
 		virtual := newVirtualStage(t, rules, daemons)
 		c := newChaos(virtual, rand.New(rand.NewPCG(1, 0)), daemons, shippedLimits)
-		play(story{chaos: c, t: t, virtual: virtual})
+		play(story{chaos: c, t: t, virtual: virtual, produced: map[string]int64{}})
 	})
 }
 
@@ -44,6 +47,25 @@ func (s story) requireFiring(causes ...string) {
 func (s story) requireNothingResolved() {
 	s.t.Helper()
 	require.Zero(s.t, s.judge.tally.resolutions, "what happened:\n%s", &s.log)
+}
+
+func (s story) restartDaemon(index int) {
+	s.setDaemon(index, dead)
+	s.setDaemon(index, watching)
+}
+
+// feed writes to some topics every 10 seconds, and has a group commit all that there is in others.
+func (s story) feed(group string, duration time.Duration, written, read []string) {
+	for range duration / (10 * time.Second) {
+		for _, topic := range written {
+			s.virtual.Cluster.Produce(topic, 0, 200)
+			s.produced[topic] += 200
+		}
+		for _, topic := range read {
+			s.virtual.Cluster.Commit(group, topic, 0, s.produced[topic])
+		}
+		s.pass(10 * time.Second)
+	}
 }
 
 func (s story) description(name string) string {
@@ -111,12 +133,86 @@ func TestAnOutageThatComesAndGoesPages(t *testing.T) {
 	}
 }
 
+func TestAWholeClusterThatComesAndGoesPages(t *testing.T) {
+	tell(t, 1, func(s story) {
+		for range 4 {
+			for broker := range int32(3) {
+				s.stage.Kill(broker + 1)
+			}
+			s.pass(24 * time.Second)
+			for broker := range int32(3) {
+				s.stage.Restart(broker + 1)
+			}
+			s.pass(21 * time.Second)
+		}
+		s.requireFiring("KafkaOutageRecurring")
+	})
+}
+
+func TestARecoveryThatBlindnessInterruptsIsNeverSent(t *testing.T) {
+	tell(t, 1, func(s story) {
+		mend := s.killBroker(3)
+		s.pass(2 * time.Minute)
+		mend()
+		s.pass(time.Minute)
+
+		s.setDaemon(0, cutOff)
+		s.killBroker(3)
+		s.pass(3 * time.Hour)
+		s.requireNothingResolved()
+	})
+}
+
+func TestADaemonThatLearnsOfARecoveryLateDoesNotPageAgain(t *testing.T) {
+	for _, trouble := range []daemonState{dead, cutOff} {
+		t.Run(string(trouble), func(t *testing.T) {
+			tell(t, 2, func(s story) {
+				mend := s.killBroker(3)
+				s.pass(2 * time.Minute)
+				s.setDaemon(1, trouble)
+				s.pass(5 * time.Second)
+				mend()
+				s.pass(150 * time.Second)
+				s.setDaemon(1, watching)
+
+				s.pass(10 * time.Minute)
+				assert.Equal(t, 1, strings.Count(s.log.String(), "only-on-3 fires"))
+				assert.Equal(t, 1, strings.Count(s.log.String(), "only-on-3 is resolved"))
+			})
+		})
+	}
+}
+
+func TestAStopThatIsReadBackEndsWhenItsTopicIsReadAgain(t *testing.T) {
+	tell(t, 1, func(s story) {
+		sim := s.virtual.Cluster
+		for _, topic := range []string{"steady", "stopping", "leftover"} {
+			sim.CreateTopic(topic, [][]int32{{2, 3}}, nil)
+			sim.Commit("app", topic, 0, 0)
+		}
+		sim.ProduceAt("leftover", 0, 200, time.Now().Add(-24*time.Hour))
+		s.restartDaemon(0)
+		consume := func(duration time.Duration, topics ...string) {
+			sim.SetMembers("app", cluster.ClassicGroup, 1, topics...)
+			s.feed("app", duration, []string{"steady", "stopping"}, topics)
+		}
+
+		consume(2*time.Minute, "steady", "stopping")
+		consume(20*time.Minute, "steady")
+		s.restartDaemon(0)
+		consume(30*time.Minute, "steady")
+		s.requireFiring("KafkaConsumerStopped app")
+
+		consume(7*time.Minute, "steady", "stopping")
+		assert.Empty(t, s.judge.firing["KafkaConsumerStopped app"])
+	})
+}
+
 func TestADaemonThatIsKilledEvery25SecondsPages(t *testing.T) {
 	tell(t, 1, func(s story) {
 		s.killBroker(1)
 		for round := range 20 {
-			s.setDaemon(0, dead)
-			s.setDaemon(0, watching)
+			s.restartDaemon(0)
 			s.pass(25 * time.Second)
 			if round >= 1 {
 				s.requireFiring("KafkaCoordinatorUnavailable")
@@ -133,8 +229,7 @@ func TestADaemonThatRestartsInACoordinatorOutageDisturbsNothingOfTheOthers(t *te
 		s.killBroker(1)
 		s.pass(time.Minute)
 
-		s.setDaemon(1, dead)
-		s.setDaemon(1, watching)
+		s.restartDaemon(1)
 		for range 15 * 60 {
 			s.pass(time.Second)
 			require.Contains(t, s.description("KafkaCoordinatorUnavailable"), `"batch", "behind", "hung"`)

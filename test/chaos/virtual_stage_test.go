@@ -31,8 +31,8 @@ import (
 	"example.com/kafka-lookout/test/harness"
 )
 
-// groupWait is that of the shipped route for pages.
-const groupWait = 3 * time.Second
+// groupWait is the longest that the shipped route for pages holds back a new alert.
+const groupWait = 5 * time.Second
 
 // virtualStage has the simulator and an Alertmanager in memory, with Kafka's and our default timings.
 type virtualStage struct {
