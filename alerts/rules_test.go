@@ -22,6 +22,7 @@ var (
 	daemonMetrics = []string{upMetric, cutOffSeries, successMetric, evaluatedMetric, pushSuccessMetric}
 	alwaysKnown   = []string{
 		"kafka_up",
+		"kafka_lookout_recent_disconnections",
 		"kafka_lookout_poll_success",
 		"kafka_broker_unresponsive",
 		"kafka_tls_certificate_start_timestamp_seconds",
