@@ -110,7 +110,6 @@ func (r Release) Scripts(t testing.TB) string {
 		"kafka-topics.sh":              "TopicCommand",
 		"kafka-configs.sh":             "ConfigCommand",
 		"kafka-leader-election.sh":     "LeaderElectionCommand",
-		"kafka-metadata-quorum.sh":     "MetadataQuorumCommand",
 		"kafka-reassign-partitions.sh": "reassign.ReassignPartitionsCommand",
 	}
 
