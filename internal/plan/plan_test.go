@@ -129,6 +129,22 @@ func TestMinISRIsLowForAsLongAsReplicasAreCopied(t *testing.T) {
 	assert.Contains(t, steps[0].Commands[0], `--entity-name 'it'"'"'s'`)
 }
 
+func TestEveryChangeOfMinISRFirstLooksForOfflinePartitions(t *testing.T) {
+	const guard = "--topic orders --unavailable-partitions > offline.txt && ! grep Partition offline.txt && kafka-configs"
+	plan := planForOneReplica(t, "orders", 3, 2)
+
+	changes := 0
+	for _, step := range slices.Concat(plan.Steps(Tools{}), plan.Rollback(Tools{})) {
+		for _, command := range step.Commands {
+			if strings.Contains(command, "min.insync.replicas") {
+				assert.Contains(t, command, guard)
+				changes++
+			}
+		}
+	}
+	assert.Equal(t, 4, changes)
+}
+
 func TestPlanRefusesWithTheReason(t *testing.T) {
 	moving := &cluster.MissingReplicas{Reassigning: true}
 	for reason, partition := range map[string]cluster.Partition{

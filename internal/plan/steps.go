@@ -31,8 +31,8 @@ func (p *Plan) Steps(tools Tools) []Step {
 	}
 	var lower, raise []string
 	for _, change := range p.MinISR {
-		lower = append(lower, tools.changeMinISR(change.Topic, change.Now, change.During)...)
-		raise = append(raise, tools.changeMinISR(change.Topic, change.During, change.After)...)
+		lower = append(lower, tools.ChangeMinISR(change.Topic, change.Now, change.During)...)
+		raise = append(raise, tools.ChangeMinISR(change.Topic, change.During, change.After)...)
 	}
 
 	return withCommands([]Step{
@@ -64,8 +64,8 @@ func (p *Plan) Rollback(tools Tools) []Step {
 	}
 	var lower, restore []string
 	for _, change := range p.MinISR {
-		lower = append(lower, tools.changeMinISR(change.Topic, change.After, change.During)...)
-		restore = append(restore, tools.changeMinISR(change.Topic, change.During, change.Now)...)
+		lower = append(lower, tools.ChangeMinISR(change.Topic, change.After, change.During)...)
+		restore = append(restore, tools.ChangeMinISR(change.Topic, change.During, change.Now)...)
 	}
 
 	return withCommands([]Step{
@@ -105,10 +105,10 @@ func (t Tools) electLeaders(file string) string {
 	return fmt.Sprintf(format, t.connection("--admin.config"), file)
 }
 
-// changeMinISR returns no command if there is nothing to change. The change erases the eligible
+// ChangeMinISR returns no command if there is nothing to change. The change erases the eligible
 // leader replicas, which would keep an offline partition offline after its broker returns.
 // A broker may have died since the plan was made, so the command looks for itself.
-func (t Tools) changeMinISR(topic string, from, to int) []string {
+func (t Tools) ChangeMinISR(topic string, from, to int) []string {
 	if from == to {
 		return nil
 	}
