@@ -53,3 +53,13 @@ func TestARuleFileThatIsTooCostlyToParseIsRefused(t *testing.T) {
 
 	assert.Len(t, mustParse(t, withAliases(nestedRule(499), 2)).rules, 3)
 }
+
+func TestALargeOrdinaryRuleFileIsRead(t *testing.T) {
+	const format = `{alert: A%[1]d, expr: 'heat{room="%[1]d"} > 30 unless damp == 0', for: 5m, ` +
+		`labels: {severity: warning}, annotations: {summary: 'Room {{ $labels.room }} is at {{ $value }}'}}`
+	var rules []string
+	for i := range 2000 {
+		rules = append(rules, fmt.Sprintf(format, i))
+	}
+	assert.Len(t, mustParse(t, ruleFile(rules...)).rules, len(rules))
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -156,4 +157,25 @@ func TestGuardingATemplateNeverChangesItsText(t *testing.T) {
 		}
 		assert.Equal(t, want, got, source)
 	}
+}
+
+// The bubble's clock stands still, so a busy machine cannot use up the time.
+func TestTheShippedPageHasStepsEnoughForTheLargestOutage(t *testing.T) {
+	const groups = 65_000
+	metrics := fakeMetrics{}
+	metrics.add(labels.FromStrings("__name__", "kafka_topic_offline_partitions", "topic", "__consumer_offsets"), 50)
+	for group := range groups {
+		name := fmt.Sprintf("group-%05d", group)
+		metrics.add(labels.FromStrings("__name__", "kafka_consumergroup_coordinator_available", "consumergroup", name), 0)
+	}
+
+	synctest.Test(t, func(t *testing.T) {
+		evaluator := NewEvaluator(mustParse(t, Shipped()), nil, &url.URL{})
+		alerts := evaluate(t, evaluator, metrics, time.Now())
+		i := slices.IndexFunc(alerts, func(alert Alert) bool {
+			return alert.Labels.Get(labels.AlertName) == "KafkaCoordinatorUnavailable"
+		})
+		require.GreaterOrEqual(t, i, 0)
+		assert.Contains(t, alerts[i].Annotations()["description"], `65000 groups are halted: "group-00000",`)
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestLongKeysAndValuesCountEachTimeThatTheyAreRepeated(t *testing.T) {
@@ -27,4 +28,17 @@ func TestLongKeysAndValuesCountEachTimeThatTheyAreRepeated(t *testing.T) {
 		_, err := FlattenYAML([]byte(file))
 		assert.ErrorContains(t, err, "with its aliases and keys written out, this is over 16 MiB", name)
 	}
+}
+
+func TestALargeOrdinaryFileIsRead(t *testing.T) {
+	const services = 10_000
+	var file strings.Builder
+	file.WriteString("defaults: &defaults {retries: 3, timeout: 30s, enabled: true}\napplication:\n  services:\n")
+	for i := range services {
+		fmt.Fprintf(&file, "    service-%[1]d:\n      <<: *defaults\n      url: https://service-%[1]d.example/api\n", i)
+	}
+
+	documents, err := FlattenYAML([]byte(file.String()))
+	require.NoError(t, err)
+	assert.Len(t, documents[0], 3+4*services)
 }
