@@ -89,7 +89,7 @@ func TestJSONHoldsNoControlCharacterOfAName(t *testing.T) {
 	sim := smallCluster(t, simulator.Options{})
 	sim.CreateTopic(name, [][]int32{{3}}, nil)
 
-	result := expect(t, 2, escaped, "check", "--bootstrap-server", sim.Bootstrap(), "--without-broker", "3", "-o", "json")
+	result := expect(t, 2, escaped, "check", "--bootstrap-server", sim.Bootstrap(), "--without-broker=3", "-ojson")
 	assert.NotContains(t, result.Stdout, name)
 
 	sim.Kill(3)

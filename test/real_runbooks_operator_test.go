@@ -12,7 +12,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time" //TEMP
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -60,11 +59,8 @@ type values map[string]string
 type operators struct {
 	*harness.Kafka
 	daemon *harness.Daemon
-	path   string
-	// stalePlan has the steps of a plan that was made before the outage.
-	stalePlan []string
-	// savedMetrics is the daemon's page during the outage.
-	savedMetrics string
+	// env is the environment of their shells.
+	env []string
 
 	mu  sync.Mutex
 	ran map[string]bool
@@ -72,12 +68,25 @@ type operators struct {
 
 func newOperators(t *testing.T, k *harness.Kafka, daemon *harness.Daemon) *operators {
 	path := strings.Join([]string{k.Release.Scripts(t), filepath.Dir(harness.Binary), os.Getenv("PATH")}, ":")
-	return &operators{Kafka: k, daemon: daemon, path: path, ran: map[string]bool{}}
+	env := []string{"PATH=" + path, "LOOKOUT_BROKERS=" + k.Address(1), "KAFKA_OPTS=" + shareClasses(t, k)}
+	return &operators{Kafka: k, daemon: daemon, env: env, ran: map[string]bool{}}
+}
+
+// shareClasses archives the classes that a tool loads, and returns the flags with which the tools start from them.
+func shareClasses(t *testing.T, k *harness.Kafka) string {
+	// The JVM would log to standard output, which the runbooks parse.
+	const quiet = "-Xlog:disable"
+	archive := filepath.Join(t.TempDir(), "tools.jsa")
+	tool := k.Tool("TopicCommand", "--describe")
+	tool.Args = slices.Insert(tool.Args, 1, quiet, "-XX:ArchiveClassesAtExit="+archive)
+	harness.MustRun(t, tool)
+	return quiet + " -XX:SharedArchiveFile=" + archive
 }
 
 // operator follows one runbook, in a shell with a directory of its own.
 type operator struct {
 	shared *operators
+	daemon *harness.Daemon
 	t      *testing.T
 	alert  string
 	values values
@@ -85,7 +94,7 @@ type operator struct {
 }
 
 func (o *operators) follow(t *testing.T, alert string, filled values) operator {
-	return operator{shared: o, t: t, alert: alert, values: filled, dir: t.TempDir()}
+	return operator{shared: o, daemon: o.daemon, t: t, alert: alert, values: filled, dir: t.TempDir()}
 }
 
 // command returns the runbook's first command that has a text, with its placeholders filled in.
@@ -115,11 +124,8 @@ func (o operator) shell(command string) harness.Result {
 	o.t.Helper()
 	cmd := exec.Command("sh", "-c", command)
 	cmd.Dir = o.dir
-	cmd.Env = harness.Command([]string{"PATH=" + o.shared.path, "LOOKOUT_BROKERS=" + o.shared.Address(1)}).Env
-	started := time.Now() //TEMP
-	r := harness.Run(o.t, cmd) //TEMP
-	o.t.Logf("%s $ %s\n[%d] %.1200s%.600s", time.Since(started), command, r.Code, r.Stdout, r.Stderr) //TEMP
-	return r //TEMP
+	cmd.Env = harness.Command(o.shared.env).Env
+	return harness.Run(o.t, cmd)
 }
 
 // mustRun repeats a --verify until it has cleared the throttles, as it does once the moves are complete.
@@ -188,7 +194,7 @@ func (o operator) save(name, text string) {
 
 // fires reports whether the runbook's alert fires, for the topic if the operator has one.
 func (o operator) fires() bool {
-	for _, finding := range o.shared.daemon.Findings(o.t) {
+	for _, finding := range o.daemon.Findings(o.t) {
 		for _, hit := range finding.Hits {
 			topic := hit.Labels["topic"]
 			isOurs := topic == "" || o.values["TOPIC"] == "" || topic == o.values["TOPIC"]

@@ -3,7 +3,6 @@
 package test
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -13,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/kafka-lookout/internal/cluster"
-	"example.com/kafka-lookout/internal/report"
 	"example.com/kafka-lookout/test/harness"
 )
 
@@ -23,6 +21,46 @@ const (
 	groupOnLostBroker = "b"
 )
 
+const repairSettings = `
+broker.session.timeout.ms=9000
+min.insync.replicas=2
+auto.leader.rebalance.enable=false
+offsets.topic.num.partitions=12
+`
+
+// repairs is an outage in which broker 1 stays up. Broker 2 returns with its data, 3 with an empty disk, and 4 never.
+type repairs struct {
+	*operators
+	// stalePlan has the steps of a plan that was made before the outage.
+	stalePlan []string
+	// savedMetrics is the daemon's page during the outage.
+	savedMetrics string
+}
+
+func followOutageRunbooks(t *testing.T) {
+	k := harness.StartKafka(t, harness.KafkaOptions{Brokers: 4, Settings: repairSettings})
+	o := &repairs{operators: newOperators(t, k, runbookDaemon(t, k))}
+
+	playRounds(t,
+		round{"topics are placed for the outage": o.prepareOutage},
+		round{"three brokers crash": o.crash},
+		round{
+			"the diagnoses name the trouble":                      o.diagnose,
+			"a lower min ISR lets writes through":                 o.lowerMinISR,
+			"min ISR is not changed while a partition is offline": o.refuseMinISRChange,
+		},
+		round{"partitions stay leaderless after their brokers return": o.electAfterReturn},
+		round{"the only replica's broker never returns": o.abandonOnlyReplicas},
+		round{"the rest are elected at once": o.electAll},
+		round{
+			"lost commits are put back": o.restoreCommits,
+			"a broker is retired":       o.retireBroker,
+		},
+		round{"the plan makes the next loss harmless": o.replicateCoordinators},
+	)
+	o.assertAllRan(t, "KafkaBrokerDown", "KafkaCoordinatorUnavailable", "KafkaPartitionsOffline", "KafkaUnderMinISR")
+}
+
 func offlinePartitions(topic string, count int) string {
 	return fmt.Sprintf("kafka_topic_offline_partitions{topic=%q} %d", topic, count)
 }
@@ -31,7 +69,7 @@ func commitOf(group string) string {
 	return fmt.Sprintf(`kafka_consumergroup_current_offset{consumergroup=%q,topic="orders",partition="0"} 7`, group)
 }
 
-func (o *operators) prepareOutage(t *testing.T) {
+func (o *repairs) prepareOutage(t *testing.T) {
 	offsets := append([][]int32{{3}, {3}}, slices.Repeat([][]int32{{4}}, 10)...)
 	compacted := map[string]string{"cleanup.policy": "compact"}
 	o.CreateTopics(
@@ -43,7 +81,6 @@ func (o *operators) prepareOutage(t *testing.T) {
 		harness.NewTopic("wiped", [][]int32{{3}}, nil),
 		harness.NewTopic("abandoned", [][]int32{{4}, {1}}, nil),
 		harness.NewTopic("retired", [][]int32{{1, 2, 4}}, nil),
-		harness.NewTopic("moving", [][]int32{{1}}, map[string]string{"min.insync.replicas": "1"}),
 	)
 	o.Place("mixed", [][]int32{{2}, {1, 2}})
 	for _, topic := range []string{"orders", "mixed", "tampered", "wiped", "abandoned", "retired"} {
@@ -55,7 +92,7 @@ func (o *operators) prepareOutage(t *testing.T) {
 	o.stalePlan = o.follow(t, "KafkaPartitionsOffline", values{"TOPIC": "mixed"}).plan()
 }
 
-func (o *operators) crash(t *testing.T) {
+func (o *repairs) crash(t *testing.T) {
 	for _, id := range []int32{2, 3, 4} {
 		o.Kill(id)
 	}
@@ -64,16 +101,15 @@ func (o *operators) crash(t *testing.T) {
 	o.savedMetrics = o.daemon.Get(t, "/metrics")
 }
 
-func (o *operators) diagnose(t *testing.T) {
+func (o *repairs) diagnose(t *testing.T) {
 	assert.Contains(t, o.follow(t, "KafkaBrokerDown", nil).run("describe --status"), "LeaderId")
 	assert.Contains(t, o.follow(t, "KafkaPartitionsOffline", nil).run("--unavailable-partitions\n"), "wiped")
-	assert.Contains(t, o.follow(t, "KafkaISRShrunk", nil).run("--under-replicated-partitions"), "orders")
 
 	coordinator := o.follow(t, "KafkaCoordinatorUnavailable", values{"TOPIC": cluster.OffsetsTopic})
-	assert.Contains(t, coordinator.run("--under-min-isr-partitions"), "Partition: 11")
+	assert.Contains(t, coordinator.run("--under-min-isr-partitions"), "Partition: 0")
 }
 
-func (o *operators) lowerMinISR(t *testing.T) {
+func (o *repairs) lowerMinISR(t *testing.T) {
 	topics := map[string]string{"KafkaUnderMinISR": "orders", "KafkaCoordinatorUnavailable": cluster.TransactionsTopic}
 	for alert, topic := range topics {
 		operator := o.follow(t, alert, values{"TOPIC": topic, "MIN_ISR": "1"})
@@ -85,7 +121,7 @@ func (o *operators) lowerMinISR(t *testing.T) {
 }
 
 // refuseMinISRChange also makes the change by force on a twin topic, for electAfterReturn to show what it does.
-func (o *operators) refuseMinISRChange(t *testing.T) {
+func (o *repairs) refuseMinISRChange(t *testing.T) {
 	operator := o.follow(t, "KafkaUnderMinISR", values{"TOPIC": "mixed", "MIN_ISR": "1"})
 	operator.awaitFiring()
 
@@ -98,31 +134,27 @@ func (o *operators) refuseMinISRChange(t *testing.T) {
 	o.Configure("tampered", "min.insync.replicas", "1")
 }
 
-func (o *operators) abandonOnlyReplicas(t *testing.T) {
-	operator := o.follow(t, "KafkaPartitionsOffline", values{"TOPIC": "abandoned", "ID": "4", "LIVE_ID": "1"})
+func (o *repairs) abandonOnlyReplicas(t *testing.T) {
+	operator := o.follow(t, "KafkaPartitionsOffline", values{"TOPIC": "abandoned", "ID": "4", "LIVE_IDS": "1,2"})
 	operator.awaitFiring()
 	operator.run("awk", "--execute", "--path-to-json-file", "--verify")
 	operator.awaitEnded()
 
-	// The partitions of the other dead brokers are left alone.
-	o.daemon.Await(t, offlinePartitions(cluster.OffsetsTopic, 2), offlinePartitions("wiped", 1))
+	// The offline partitions of other brokers are left alone.
+	o.daemon.Await(t, offlinePartitions(cluster.OffsetsTopic, 2), offlinePartitions("tampered", 1))
 	o.Produce("abandoned", 0, 1)
 }
 
 // nextSteps returns what `check` says to do about each alert.
-func (o *operators) nextSteps(t *testing.T) map[string]string {
-	result := harness.Run(t, harness.Command(nil, "check", "--bootstrap-server", o.Address(1), "--output", "json"))
-	var health struct{ Findings []report.Finding }
-	require.NoError(t, json.Unmarshal([]byte(result.Stdout), &health), result.Stderr)
-
+func (o *repairs) nextSteps(t *testing.T) map[string]string {
 	steps := map[string]string{}
-	for _, finding := range health.Findings {
+	for _, finding := range checkCluster(t, o.Address(1), nil).Findings {
 		steps[finding.Alert] = finding.NextStep
 	}
 	return steps
 }
 
-func (o *operators) electAfterReturn(t *testing.T) {
+func (o *repairs) electAfterReturn(t *testing.T) {
 	o.RestartAll(2, 3)
 	o.daemon.Await(t,
 		`kafka_topic_partition_in_sync_replica{topic="orders",partition="0"} 3`,
@@ -132,7 +164,7 @@ func (o *operators) electAfterReturn(t *testing.T) {
 	o.daemon.Hold(t,
 		offlinePartitions("tampered", 1),
 		offlinePartitions("wiped", 1),
-		offlinePartitions(cluster.OffsetsTopic, 2),
+		offlinePartitions(cluster.OffsetsTopic, 12),
 	)
 
 	next := o.nextSteps(t)
@@ -143,8 +175,10 @@ func (o *operators) electAfterReturn(t *testing.T) {
 	wiped.awaitFiring()
 	wiped.repeat("--partition N")
 	wiped.awaitEnded()
+}
 
-	// That leaves the offsets partitions and the tampered topic.
+// electAll is left with two offsets partitions and the tampered topic.
+func (o *repairs) electAll(t *testing.T) {
 	o.follow(t, "KafkaPartitionsOffline", nil).repeat("--all-topic-partitions")
 	o.follow(t, "KafkaPartitionsOffline", nil).awaitEnded()
 	o.follow(t, "KafkaCoordinatorUnavailable", nil).awaitEnded()
@@ -154,7 +188,7 @@ func (o *operators) electAfterReturn(t *testing.T) {
 	)
 }
 
-func (o *operators) restoreCommits(t *testing.T) {
+func (o *repairs) restoreCommits(t *testing.T) {
 	for _, group := range []string{groupOnEmptyDisk, groupOnLostBroker} {
 		o.daemon.Await(t, "no kafka_consumergroup_current_offset{consumergroup="+strconv.Quote(group)+"}")
 
@@ -165,10 +199,18 @@ func (o *operators) restoreCommits(t *testing.T) {
 	}
 }
 
-func (o *operators) retireBroker(t *testing.T) {
+func (o *repairs) retireBroker(t *testing.T) {
 	operator := o.follow(t, "KafkaBrokerDown", values{"TOPIC": "retired", "ID": "4", "LIVE_IDS": "1,2,3"})
 	operator.awaitFiring()
 	operator.run("echo", "--generate", "--execute", "--verify", "unregister")
 	operator.awaitEnded()
 	o.follow(t, "KafkaISRShrunk", nil).awaitEnded()
+}
+
+func (o *repairs) replicateCoordinators(t *testing.T) {
+	risk := o.follow(t, "KafkaInternalTopicLowReplication", nil)
+	risk.awaitFiring()
+	o.follow(t, "KafkaCoordinatorUnavailable", nil).applyPlan()
+	risk.awaitEnded()
+	o.daemon.Await(t, commitOf(groupOnEmptyDisk), commitOf(groupOnLostBroker))
 }

@@ -104,6 +104,12 @@ func (r Release) Java(t testing.TB, flags string, mainAndArgs ...string) *exec.C
 func (r Release) Scripts(t testing.TB) string {
 	t.Helper()
 	classes := map[string]string{
+		"kafka-console-consumer.sh":    "consumer.ConsoleConsumer",
+		"kafka-get-offsets.sh":         "GetOffsetShell",
+		"kafka-groups.sh":              "GroupsCommand",
+		"kafka-share-groups.sh":        "consumer.group.ShareGroupCommand",
+		"kafka-streams-groups.sh":      "streams.StreamsGroupCommand",
+		"kafka-transactions.sh":        "TransactionsCommand",
 		"kafka-cluster.sh":             "ClusterTool",
 		"kafka-consumer-groups.sh":     "consumer.group.ConsumerGroupCommand",
 		"kafka-metadata-quorum.sh":     "MetadataQuorumCommand",
@@ -115,9 +121,15 @@ func (r Release) Scripts(t testing.TB) string {
 
 	dir := t.TempDir()
 	for script, class := range classes {
-		java := r.Java(t, "", toolsPackage+class)
-		text := "#!/bin/sh\nexec '" + strings.Join(java.Args, "' '") + "' \"$@\"\n"
-		require.NoError(t, os.WriteFile(filepath.Join(dir, script), []byte(text), 0o700))
+		r.writeScript(t, filepath.Join(dir, script), toolsPackage+class)
 	}
+	r.writeScript(t, filepath.Join(dir, "kafka-storage.sh"), "kafka.tools.StorageTool")
 	return dir
+}
+
+// writeScript passes on KAFKA_OPTS, as Kafka's own scripts do.
+func (r Release) writeScript(t testing.TB, path, class string) {
+	arguments := r.Java(t, "", class).Args[1:]
+	text := "#!/bin/sh\nexec java $KAFKA_OPTS '" + strings.Join(arguments, "' '") + "' \"$@\"\n"
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o700))
 }

@@ -11,10 +11,13 @@ import (
 
 var logDirsSetting = regexp.MustCompile(`(?m)^log\.dirs=(.*)$`)
 
+// ConfigFile returns the path of a node's server.properties.
+func (k *Kafka) ConfigFile(id int32) string { return k.nodes[id].configFile }
+
 // ReplaceDisk gives a dead broker an empty, newly formatted log directory.
 func (k *Kafka) ReplaceDisk(id int32) {
 	k.t.Helper()
-	configFile := k.nodes[id].configFile
+	configFile := k.ConfigFile(id)
 	dir := logDirsSetting.FindStringSubmatch(ReadFile(k.t, configFile))[1]
 	require.True(k.t, filepath.IsAbs(dir), dir)
 	require.NoError(k.t, os.RemoveAll(dir))
