@@ -166,7 +166,8 @@ func TestTheShippedPageHasStepsEnoughForTheLargestOutage(t *testing.T) {
 	metrics.add(labels.FromStrings("__name__", "kafka_topic_offline_partitions", "topic", "__consumer_offsets"), 50)
 	for group := range groups {
 		name := fmt.Sprintf("group-%05d", group)
-		metrics.add(labels.FromStrings("__name__", "kafka_consumergroup_coordinator_available", "consumergroup", name), 0)
+		series := labels.FromStrings("__name__", "kafka_consumergroup_coordinator_available", "consumergroup", name)
+		metrics.add(series, 0)
 	}
 
 	synctest.Test(t, func(t *testing.T) {
