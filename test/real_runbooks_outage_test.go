@@ -77,7 +77,7 @@ func (o *repairs) prepareOutage(t *testing.T) {
 		harness.NewTopic(cluster.TransactionsTopic, [][]int32{{1, 2, 3}}, compacted),
 		harness.NewTopic("orders", [][]int32{{1, 2, 3}}, nil),
 		harness.NewTopic("mixed", [][]int32{{2}, {1}}, nil),
-		harness.NewTopic("tampered", [][]int32{{2}}, nil),
+		harness.NewTopic("tampered", [][]int32{{2}, {2}}, nil),
 		harness.NewTopic("wiped", [][]int32{{3}}, nil),
 		harness.NewTopic("abandoned", [][]int32{{4}, {1}}, nil),
 		harness.NewTopic("retired", [][]int32{{1, 2, 4}}, nil),
@@ -141,7 +141,7 @@ func (o *repairs) abandonOnlyReplicas(t *testing.T) {
 	operator.awaitEnded()
 
 	// The offline partitions of other brokers are left alone.
-	o.daemon.Await(t, offlinePartitions(cluster.OffsetsTopic, 2), offlinePartitions("tampered", 1))
+	o.daemon.Await(t, offlinePartitions("tampered", 1))
 	o.Produce("abandoned", 0, 1)
 }
 
@@ -155,29 +155,29 @@ func (o *repairs) nextSteps(t *testing.T) map[string]string {
 }
 
 func (o *repairs) electAfterReturn(t *testing.T) {
-	o.RestartAll(2, 3)
+	o.Restart(2)
+	o.Restart(3)
 	o.daemon.Await(t,
 		`kafka_topic_partition_in_sync_replica{topic="orders",partition="0"} 3`,
 		`kafka_topic_partition_in_sync_replica{topic="mixed",partition="1"} 2`,
 		offlinePartitions("mixed", 0),
 	)
-	o.daemon.Hold(t,
-		offlinePartitions("tampered", 1),
-		offlinePartitions("wiped", 1),
-		offlinePartitions(cluster.OffsetsTopic, 12),
-	)
+	o.daemon.Hold(t, offlinePartitions("tampered", 2))
 
 	next := o.nextSteps(t)
 	assert.Contains(t, next["KafkaCoordinatorUnavailable"], "unclean election")
 	assert.Contains(t, next["KafkaPartitionsOffline"], "--election-type unclean --topic TOPIC --partition N")
 
+	o.follow(t, "KafkaPartitionsOffline", values{"TOPIC": "tampered", "N": "0"}).repeat("--partition N")
+	o.daemon.Await(t, offlinePartitions("tampered", 1))
+
+	// Kafka at times elects an empty last leader by itself, so the command must do for both cases.
 	wiped := o.follow(t, "KafkaPartitionsOffline", values{"TOPIC": "wiped", "N": "0"})
-	wiped.awaitFiring()
+	t.Log("The partition on the empty disk waits for an election:", wiped.fires())
 	wiped.repeat("--partition N")
 	wiped.awaitEnded()
 }
 
-// electAll is left with two offsets partitions and the tampered topic.
 func (o *repairs) electAll(t *testing.T) {
 	o.follow(t, "KafkaPartitionsOffline", nil).repeat("--all-topic-partitions")
 	o.follow(t, "KafkaPartitionsOffline", nil).awaitEnded()

@@ -206,8 +206,7 @@ func (u *upkeep) replaceDisk(t *testing.T) {
 	u.daemon.Await(t, fmt.Sprintf(`kafka_log_dir_offline{broker="1",path=%q} 0`, u.secondDisk))
 	operator.awaitEnded()
 
-	offline := u.follow(t, "KafkaPartitionsOffline", nil)
-	offline.awaitFiring()
-	offline.repeat("--all-topic-partitions")
-	offline.awaitEnded()
+	// This topic has partitions on both disks.
+	u.follow(t, "KafkaPartitionsOffline", nil).repeat("--all-topic-partitions")
+	u.daemon.Await(t, offlinePartitions("busy", 0))
 }

@@ -25,17 +25,6 @@ func (k *Kafka) ReplaceDisk(id int32) {
 	MustRun(k.t, k.Release.Java(k.t, "", "kafka.tools.StorageTool", "format", "-t", clusterID, "-c", configFile))
 }
 
-// RestartAll starts dead brokers side by side, and waits until they are listed.
-func (k *Kafka) RestartAll(ids ...int32) {
-	k.t.Helper()
-	for _, id := range ids {
-		k.launch(id)
-	}
-	for _, id := range ids {
-		k.awaitListed(id)
-	}
-}
-
 // StartMove starts a reassignment without a throttle, and does not wait for it.
 func (k *Kafka) StartMove(topic string, partition int32, target []int32) {
 	k.t.Helper()
