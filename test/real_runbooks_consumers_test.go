@@ -155,6 +155,8 @@ func (o *operators) raiseRetention(t *testing.T) {
 func (o *operators) rewindAfterLoss(t *testing.T) {
 	c := o.backlog(t, "lost", nil)
 	member := c.join(t)
+	// Until the daemon has looked at so short a backlog, it could be all transaction markers, and no loss.
+	c.daemon.Await(t, c.series("stalled_partitions")+" 1")
 	o.DeleteRecords(c.name, 0, 12)
 
 	operator := o.followFor(t, c, "KafkaConsumerLostRecords")
