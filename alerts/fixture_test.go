@@ -103,10 +103,10 @@ func (f *fixture) activeAfter(duration time.Duration, name string) bool {
 	return isActive(f.alertAfter(duration, name))
 }
 
-// staysActive looks every second, so that it sees an alert that resolves and fires again.
-func (f *fixture) staysActive(duration time.Duration, name string) bool {
+// staysHot looks for Hot every second, so that it sees if that resolves and fires again.
+func (f *fixture) staysHot(duration time.Duration) bool {
 	for range duration / time.Second {
-		if !f.activeAfter(time.Second, name) {
+		if !f.activeAfter(time.Second, "Hot") {
 			return false
 		}
 	}

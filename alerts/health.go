@@ -69,7 +69,8 @@ func successOf(err error) float64 {
 func (s *Service) troubles(evaluation Evaluation) []string {
 	var troubles []string
 	if late := time.Since(evaluation.nextDue); late > evaluationGrace {
-		troubles = append(troubles, fmt.Sprintf("the rules are %s late, as an evaluation has not ended", late.Round(time.Second)))
+		const hung = "the rules are %s late, as an evaluation has not ended"
+		troubles = append(troubles, fmt.Sprintf(hung, late.Round(time.Second)))
 	}
 	for _, sender := range s.senders {
 		if failure := sender.failure.Load(); failure != nil && *failure != nil {

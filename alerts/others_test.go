@@ -16,7 +16,7 @@ func TestADaemonThatSeesLessResolvesNothingThatTheOtherSees(t *testing.T) {
 		require.True(t, first.activeAfter(11*time.Minute, "Hot"))
 
 		start(t, first.another(0).newService(t, hotRule))
-		assert.True(t, first.staysActive(30*time.Minute, "Hot"))
+		assert.True(t, first.staysHot(30*time.Minute))
 
 		first.heat.Store(0)
 		assert.False(t, first.activeAfter(2*time.Minute+defaultInterval, "Hot"))
@@ -36,7 +36,7 @@ func TestTwoDaemonsResolveAnAlertOnce(t *testing.T) {
 			first.heat.Store(0)
 			time.Sleep(20 * time.Second)
 			second.heat.Store(0)
-			require.False(t, first.staysActive(3*time.Minute, "Hot"))
+			require.False(t, first.staysHot(3*time.Minute))
 			for range 600 {
 				require.False(t, first.activeAfter(time.Second, "Hot"), "started %s apart", offset)
 			}
@@ -94,6 +94,6 @@ func TestADaemonWhoseEvaluationHangsResolvesNothingThatTheOtherSees(t *testing.T
 		start(t, service)
 
 		time.Sleep(12 * time.Minute)
-		assert.True(t, first.staysActive(2*time.Hour, "Hot"))
+		assert.True(t, first.staysHot(2*time.Hour))
 	})
 }

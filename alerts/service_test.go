@@ -114,12 +114,12 @@ func TestAnAlertOutlivesADaemonThatIsAwayAndComesBackBlind(t *testing.T) {
 		stop := start(t, f.newService(t, hotRule))
 		require.True(t, f.activeAfter(11*time.Minute, "Hot"))
 		stop()
-		assert.True(t, f.staysActive(50*time.Minute, "Hot"))
+		assert.True(t, f.staysHot(50*time.Minute))
 
 		f.heat.Store(0)
 		f.blind.Store(true)
 		start(t, f.newService(t, hotRule))
-		assert.True(t, f.staysActive(2*time.Hour, "Hot"))
+		assert.True(t, f.staysHot(2*time.Hour))
 
 		f.blind.Store(false)
 		assert.False(t, f.activeAfter(2*time.Minute+defaultInterval, "Hot"))
@@ -135,7 +135,7 @@ func TestARecoveryIsNotSentWhileTheCauseCouldBeBack(t *testing.T) {
 		time.Sleep(time.Minute)
 
 		f.blind.Store(true)
-		assert.True(t, f.staysActive(20*time.Minute, "Hot"))
+		assert.True(t, f.staysHot(20*time.Minute))
 		f.blind.Store(false)
 		assert.False(t, f.activeAfter(defaultInterval, "Hot"))
 	})

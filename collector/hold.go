@@ -88,7 +88,8 @@ func (v *View) withoutPresent(metric Metric, held []heldSeries) []heldSeries {
 	}
 	present := map[subject]bool{}
 	v.collectPresent(metric, func(labelValues []string, _ float64) { present[metric.subjectOf(labelValues)] = true })
-	return slices.DeleteFunc(held, func(series heldSeries) bool { return present[metric.subjectOf(series.labelValues)] })
+	isPresent := func(series heldSeries) bool { return present[metric.subjectOf(series.labelValues)] }
+	return slices.DeleteFunc(held, isPresent)
 }
 
 func (m Metric) subjectOf(labelValues []string) subject {

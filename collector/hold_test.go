@@ -74,7 +74,9 @@ func TestAStallOutlastsAnyBlindnessToItsGroupOrItsLog(t *testing.T) {
 		w, collector := troubled(t)
 		for range time.Hour / w.Interval {
 			pollWith(w, blind)
-			assert.Contains(t, scrape(t, collector), stalled+"1\n", name)
+			page := scrape(t, collector)
+			assert.Contains(t, page, stalled+"1\n", name)
+			assert.Contains(t, page, `cause="stall"`, name)
 		}
 		w.Poll()
 		assert.Contains(t, scrape(t, collector), stalled+"1\n", name)

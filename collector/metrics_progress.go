@@ -43,7 +43,7 @@ func progressMetrics() []Metric {
 			Name: "kafka_consumergroup_catching_up",
 			Help: "1 while its commits move, and its lag in seconds falls or it will catch up " +
 				"before retention deletes. Left out otherwise.",
-			Hold:   slowFact(commitsAreRead),
+			Hold:   slowFact(aBacklogIsRead),
 			Series: perPosition(func(p *model.Position) value { return onlyIf(p.CatchingUp()) }),
 		},
 		{

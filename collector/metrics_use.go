@@ -24,7 +24,7 @@ func useMetrics() []Metric {
 			Name: "kafka_consumergroup_lag_cause_info",
 			Help: "1 if the lag has a cause with an alert of its own: " +
 				"coordinator, offline_partition, transaction or stall. Left out otherwise.",
-			Hold:   slowFact(commitsAreRead),
+			Hold:   slowFact(aBacklogIsRead),
 			Series: labelPerPosition("cause", func(p *model.Position) string { return string(p.Cause) }),
 		},
 		{

@@ -48,11 +48,12 @@ const (
 	groupsAreListed
 	allGroupsAreRead
 	coordinatorIsKnown
-	commitsAreRead
-	// positionIsRead adds the logs to the commits.
+	// positionIsRead needs the commits and all logs.
 	positionIsRead
-	// progressIsRead adds only the logs that had a backlog. It is for what takes some watching to tell.
+	// progressIsRead needs only the logs that had a backlog. It is for what takes some watching to tell.
 	progressIsRead
+	// aBacklogIsRead needs only one of those. It is for what excuses bad news, and must not outlast its being held.
+	aBacklogIsRead
 )
 
 // CanJudge reports whether a metric, as it is now, could disprove an alert with these
@@ -90,7 +91,7 @@ func (v *View) SeesAllGroups() bool { return maybe.Is(v.Model.UnlistedOffsetsPar
 // seesAllOf spares a healthy cluster a walk over its topics and groups.
 func (v *View) seesAllOf(needed sight) bool {
 	switch needed {
-	case commitsAreRead, positionIsRead, progressIsRead:
+	case positionIsRead, progressIsRead, aBacklogIsRead:
 		return v.Model.SeesAllGroups() && len(v.Model.Topics) > 0
 	case metadataIsRead:
 		return v.Model.Connected() && len(v.Model.Topics) > 0
@@ -134,7 +135,7 @@ func (v *View) sees(needed sight, about subject) bool {
 		return m.UnlistedOffsetsPartitions.Known
 	case allGroupsAreRead:
 		return m.SeesAllGroups()
-	case coordinatorIsKnown, commitsAreRead, positionIsRead, progressIsRead:
+	case coordinatorIsKnown, positionIsRead, progressIsRead, aBacklogIsRead:
 		return v.seesGroup(needed, about)
 	default:
 		return true
@@ -162,7 +163,7 @@ func (v *View) seesGroup(needed sight, about subject) bool {
 	case needed == progressIsRead:
 		return !v.anyPosition(about, (*model.Position).HasHiddenBacklog)
 	default:
-		return true
+		return !v.anyPosition(about, func(p *model.Position) bool { return p.HasHiddenBacklog() && !p.HasBacklog })
 	}
 }
 

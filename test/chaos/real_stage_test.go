@@ -17,6 +17,13 @@ import (
 	"example.com/kafka-lookout/test/harness"
 )
 
+// The time-outs are Kafka's defaults, which the harness would shorten.
+const realSettings = `
+broker.session.timeout.ms=9000
+broker.heartbeat.interval.ms=2000
+offsets.topic.num.partitions=2
+`
+
 // realStage has Kafka, Alertmanager and the built program.
 type realStage struct {
 	*harness.Kafka
@@ -40,7 +47,7 @@ func newRealStage(t *testing.T, daemons int) *realStage {
 		s.daemons = append(s.daemons, &realDaemon{link: newLink()})
 	}
 	s.Kafka = harness.StartKafka(t, harness.KafkaOptions{
-		Settings:       "broker.session.timeout.ms=9000\nbroker.heartbeat.interval.ms=2000",
+		Settings:       realSettings,
 		BrokerSettings: s.addListeners,
 	})
 	setUp(s)
