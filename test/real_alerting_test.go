@@ -15,6 +15,7 @@ import (
 )
 
 func TestRealServiceDiscovery(t *testing.T) {
+	t.Parallel()
 	prod := harness.Simulate(t, simulator.Options{Brokers: 3})
 	dr := harness.Simulate(t, simulator.Options{Brokers: 1})
 	daemon := hastyDaemon(t, "",
@@ -30,6 +31,7 @@ func TestRealServiceDiscovery(t *testing.T) {
 }
 
 func TestRealTwoReplicasGiveOneIncident(t *testing.T) {
+	t.Parallel()
 	sim := harness.Simulate(t, simulator.Options{Brokers: 3})
 	sim.CreateTopic("fragile", [][]int32{{3}}, nil)
 	alertmanager := harness.StartAlertmanager(t, 60)

@@ -19,6 +19,7 @@ func killAll(sim *harness.Simulated) {
 }
 
 func TestRealPrometheusResolvesNothingWhileTheDaemonIsBlind(t *testing.T) {
+	t.Parallel()
 	sim := harness.Simulate(t, simulator.Options{Brokers: 3})
 	sim.CreateTopic("fragile", [][]int32{{3}}, nil)
 	alertmanager := harness.StartAlertmanager(t, 60)
@@ -39,6 +40,7 @@ func TestRealPrometheusResolvesNothingWhileTheDaemonIsBlind(t *testing.T) {
 }
 
 func TestRealPrometheusOnlyWarnsOfOneBlindDaemonOfTwo(t *testing.T) {
+	t.Parallel()
 	// Each daemon has its own likeness of the one cluster, so that one can lose it alone.
 	seen := harness.Simulate(t, simulator.Options{Brokers: 3})
 	lost := harness.Simulate(t, simulator.Options{Brokers: 3})

@@ -56,8 +56,9 @@ type virtualDaemon struct {
 }
 
 func newVirtualStage(t *testing.T, rules *alerts.Rules, daemons int) *virtualStage {
+	options := simulator.Options{Brokers: 3, InMemory: true, SessionTimeout: 9 * time.Second}
 	s := &virtualStage{
-		Simulated:    harness.Simulate(t, simulator.Options{Brokers: 3, InMemory: true, SessionTimeout: 9 * time.Second}),
+		Simulated:    harness.Simulate(t, options),
 		ctx:          t.Context(),
 		rules:        rules,
 		alertmanager: alertmanagertest.New(),
