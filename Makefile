@@ -31,10 +31,11 @@ lint:
 	done
 
 # The test cache cannot see the sources of the binary that ./test builds. The race detector needs cgo.
+# It makes the two seeded suites too slow, so they run in full without it.
 unit:
 	set -e; for module in $(MODULES); do CGO_ENABLED=1 go -C $$module test -race -count=1 -parallel=6 ./...; done
 	go test -count=1 ./internal/historytest
-	go -C test test -count=1 -run TestChaos ./chaos
+	go -C test test -count=1 ./chaos
 
 # Real Kafka, Prometheus, Alertmanager and more, one cluster at a time.
 e2e: tools

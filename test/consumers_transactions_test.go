@@ -72,6 +72,8 @@ func (c consumerCase) longAbortedTransaction(t *testing.T) {
 
 	caughtUp := []string{lagSum(c.name, c.name, 501), c.series("lag_seconds") + " 0"}
 	c.daemon.Await(t, caughtUp...)
+	// On a busy machine, the look can come after the hastened alert's four seconds.
+	harness.Until(t, "nothing fires", func() bool { return len(c.alerts(t)) == 0 })
 	c.requireOnly(t, 12)
 	c.hold(t, caughtUp...)
 }

@@ -87,9 +87,8 @@ func maskMetrics(page string, names *regexp.Regexp, brokers []string) string {
 		}
 	}
 
-	// These count a window that ends while the pages settle.
+	// This counts a window that ends while the pages settle.
 	delete(families, "kafka_topic_recent_outages")
-	delete(families, "kafka_lookout_recent_disconnections")
 
 	var sorted strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(families)) {

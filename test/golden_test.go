@@ -29,7 +29,7 @@ var (
 	alertTimer      = regexp.MustCompile(`(?m)^ +(for|keep_firing_for): (\w+)\n`)
 )
 
-// TestGoldenPages follows one daemon through a cluster's decline.
+// TestGoldenPages follows a cluster's decline.
 func TestGoldenPages(t *testing.T) {
 	t.Parallel()
 	sim := troubledCluster(t)
@@ -55,8 +55,10 @@ func TestGoldenPages(t *testing.T) {
 	daemon.AwaitFiring(t, "KafkaBrokerDown")
 	pages.compare(t, "dead-broker")
 
+	// What the first daemon would hold depends on which of its polls fails first.
 	killEverything(sim)
-	daemon.AwaitFiring(t, "KafkaUnreachable")
+	pages.daemon = harness.StartDaemon(t, sim.Addresses()[0], harness.Quick(timelessRules(t))...)
+	pages.daemon.AwaitFiring(t, "KafkaUnreachable")
 	pages.compare(t, "unreachable")
 }
 

@@ -24,8 +24,9 @@ type Replication struct {
 type Broker struct {
 	cluster.Broker
 	Churn Churn
-	// SilentSince is from when it has failed our pings while others answered, or Never.
+	// SilentSince is from when it has failed our pings while others answered, or Never. SilentAt is when it last did.
 	SilentSince Time
+	SilentAt    Time
 }
 
 // IncompletePartition is a partition with a replica outside its ISR.
@@ -105,27 +106,34 @@ func (r Replication) advance(metadata cluster.Metadata, earlier cluster.Readings
 
 	outOfSync := next.brokersOutOfSync()
 	for _, broker := range topology.Brokers {
-		last := r.broker(broker.ID)
-		churn := last.Churn.advance(changes[broker.ID], outOfSync[broker.ID], at.now)
-		next.Brokers = append(next.Brokers, Broker{Broker: broker, Churn: churn, SilentSince: last.SilentSince})
+		known := r.broker(broker.ID)
+		known.Broker = broker
+		known.Churn = known.Churn.advance(changes[broker.ID], outOfSync[broker.ID], at.now)
+		next.Brokers = append(next.Brokers, known)
 	}
 	return next
 }
 
-// followPings learns nothing if no broker answers, as then it is we who are cut off.
+// followPings blames no broker if none answers, as then it is we who are cut off.
 func (r Replication) followPings(pings *cluster.Pings, now Time) Replication {
 	answers := func(broker Broker) bool { return pings.Reachable(broker.Broker).Or(false) }
-	if !slices.ContainsFunc(r.Brokers, answers) {
-		return r
-	}
+	isCutOff := !slices.ContainsFunc(r.Brokers, answers)
 
 	r.Brokers = slices.Clone(r.Brokers)
 	for i := range r.Brokers {
 		broker := &r.Brokers[i]
-		if pings.Reachable(broker.Broker).Or(true) {
+		switch {
+		case isCutOff && broker.SilentAt == broker.SilentSince:
+			// The cut may have come in the middle of the one round that it failed.
 			broker.SilentSince = Never
-		} else if broker.SilentSince == Never {
+		case isCutOff:
+		case pings.Reachable(broker.Broker).Or(true):
+			broker.SilentSince = Never
+		case broker.SilentSince == Never:
 			broker.SilentSince = now
+			broker.SilentAt = now
+		default:
+			broker.SilentAt = now
 		}
 	}
 	return r

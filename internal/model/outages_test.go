@@ -34,6 +34,8 @@ func TestABrokerIsUnresponsiveOnlyIfAnotherAnswers(t *testing.T) {
 	pings := w.Cluster.Pings()
 	pings.Replies["kafka-2:9092"] = cluster.Ping{}
 	w.Read(pings)
+	w.Now = w.Now.Add(5 * time.Second)
+	w.Read(pings)
 
 	silence := w.Cluster.Pings()
 	for address := range silence.Replies {
@@ -45,6 +47,10 @@ func TestABrokerIsUnresponsiveOnlyIfAnotherAnswers(t *testing.T) {
 
 	w.Poll()
 	assert.False(t, w.Model().Brokers[1].Unresponsive)
+
+	w.Read(pings)
+	w.Read(silence)
+	assert.False(t, w.Model().Brokers[1].Unresponsive, "we were being cut off")
 }
 
 func TestAnOutageEndsNoTroubleThatWasThereBeforeIt(t *testing.T) {

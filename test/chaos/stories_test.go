@@ -25,6 +25,9 @@ type story struct {
 }
 
 func tell(t *testing.T, daemons int, play func(story)) {
+	if harness.RaceDetector {
+		t.Skip("It is too slow with the race detector. `make unit` also runs it without.")
+	}
 	t.Parallel()
 	rules, err := alerts.Parse(alerts.Shipped())
 	require.NoError(t, err)

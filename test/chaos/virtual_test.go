@@ -64,7 +64,7 @@ func TestChaosInVirtualTime(t *testing.T) {
 func chooseSeeds() (first, count uint64) {
 	count = fullRun
 	if harness.RaceDetector {
-		count = 4 // It makes a run about ten times as slow.
+		count = 3 // It makes a run about ten times as slow.
 	}
 
 	switch {
