@@ -397,7 +397,7 @@ groups:
             not been seen to read
             {{- with query (printf "sort(kafka_idle_group_backlog_seconds{job=%q,instance=%q,cluster=%q})" $labels.job $labels.instance $labels.cluster) }}
             {{- if gt $value 1.0 }}. Youngest backlog first{{ end }}:
-            {{- range $i, $group := . }}{{ if $i }},{{ end }} {{ printf "%q" $group.Labels.consumergroup }} on {{ $group.Labels.topic }} ({{ $group.Value | humanizeDuration }}){{ end }}
+            {{- range $i, $group := . }}{{ if $i }},{{ end }} {{ printf "%q" $group.Labels.consumergroup }} on {{ $group.Labels.topic }} ({{ $group.Value | humanizeDuration }} or more){{ end }}
             {{- if gt $value 10.0 }} and more{{ end }}{{ end }}.
           runbook_url: http://localhost:9308/runbooks/KafkaIdleGroups
 

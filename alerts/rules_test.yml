@@ -1348,7 +1348,7 @@ tests:
           - exp_labels: {cluster: c, severity: warning, class: consumer}
             exp_annotations:
               summary: Idle groups have a backlog
-              description: '3 groups have a backlog in topics that they have not been seen to read. Youngest backlog first: "a\"b\\c\nd" on t (15m 0s), "z" on t (2h 0m 0s), "a" on t (1d 1h 0m 0s).'
+              description: '3 groups have a backlog in topics that they have not been seen to read. Youngest backlog first: "a\"b\\c\nd" on t (15m 0s or more), "z" on t (2h 0m 0s or more), "a" on t (1d 1h 0m 0s or more).'
               runbook_url: http://localhost:9308/runbooks/KafkaIdleGroups
 
   - name: KafkaIdleGroups fires for one group
@@ -1363,7 +1363,7 @@ tests:
           - exp_labels: {cluster: c, severity: warning, class: consumer}
             exp_annotations:
               summary: Idle groups have a backlog
-              description: '1 group has a backlog in a topic that it has not been seen to read: "a" on t (15m 0s).'
+              description: '1 group has a backlog in a topic that it has not been seen to read: "a" on t (15m 0s or more).'
               runbook_url: http://localhost:9308/runbooks/KafkaIdleGroups
 
   - name: KafkaIdleGroups fires for more groups than it names
@@ -1378,7 +1378,7 @@ tests:
           - exp_labels: {cluster: c, severity: warning, class: consumer}
             exp_annotations:
               summary: Idle groups have a backlog
-              description: '30 groups have a backlog in topics that they have not been seen to read. Youngest backlog first: "a" on t (15m 0s) and more.'
+              description: '30 groups have a backlog in topics that they have not been seen to read. Youngest backlog first: "a" on t (15m 0s or more) and more.'
               runbook_url: http://localhost:9308/runbooks/KafkaIdleGroups
 
   - name: KafkaIdleGroups fires though it can name none

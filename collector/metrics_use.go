@@ -39,7 +39,7 @@ func useMetrics() []Metric {
 		},
 		{
 			Name:   "kafka_consumergroup_uncommitted_partitions",
-			Help:   "Assigned partitions without a commit. Left out at 0.",
+			Help:   "Assigned or newly added partitions without a commit. Left out at 0.",
 			Series: perPosition(func(p *model.Position) value { return unlessZero(p.AssignedWithoutCommit()) }),
 		},
 		{
@@ -101,7 +101,7 @@ func useMetrics() []Metric {
 		},
 		{
 			Name:   "kafka_idle_group_backlog_seconds",
-			Help:   "How long an idle group's oldest unread record has waited. Only for the 10 youngest backlogs.",
+			Help:   "The least that an idle group's oldest unread record has waited. Only for the 10 youngest backlogs.",
 			Hold:   badNews(positionIsRead),
 			Series: Series{Labels: []string{"consumergroup", "topic"}, collect: collectYoungestIdle},
 		},

@@ -15,6 +15,8 @@ type Commit struct {
 	Next int64
 	// Overtaken counts the unread offsets that the last poll found deleted, and the next must confirm.
 	Overtaken int64
+	// Doubtful counts those right before Next that were deleted unread, and may all have been markers.
+	Doubtful int64
 	// MovedAt is when it was first seen at this offset.
 	MovedAt Time
 	// BacklogSince is since when a sure record has waited here while the group could commit, or Never if none does.
@@ -133,13 +135,14 @@ func (s *offsetsStep) followCommit(earlier Commit, read cluster.Commit, topic *t
 
 	commit.Next = max(read.Offset, earlier.Next)
 	commit.Overtaken = earlier.Overtaken
+	commit.Doubtful = min(earlier.Doubtful, commit.Next-commit.Offset)
 	if commit.Next == earlier.Next {
 		commit.Content = earlier.Content
 	}
 	return commit
 }
 
-// addUncommitted adds the assigned partitions that have no commit. They are
+// addUncommitted adds the partitions that are due and have no commit. They are
 // kept through a rebalance or a restart, as a member may be crashing on them.
 func (s *offsetsStep) addUncommitted(position *Position, before []Commit, topic *topicDraft, facts groupFacts) {
 	committed := len(position.Commits)
@@ -149,7 +152,7 @@ func (s *offsetsStep) addUncommitted(position *Position, before []Commit, topic 
 	}
 
 	assigned := facts.partitionsOf(position.Topic.Name).Value
-	for _, partition := range assigned {
+	for _, partition := range duePartitions(assigned, position.FirstPartitions, int32(len(topic.Logs))) {
 		if partition < 0 || isCommitted(partition) {
 			continue
 		}
@@ -180,6 +183,21 @@ func (s *offsetsStep) addUncommitted(position *Position, before []Commit, topic 
 	if len(position.Commits) > committed {
 		slices.SortFunc(position.Commits, func(a, b Commit) int { return comparePartition(a, b.Partition) })
 	}
+}
+
+// duePartitions adds to the assigned partitions those that the topic has gained.
+// A member that hangs does not rejoin, so nobody is assigned them.
+func duePartitions(assigned []int32, firstCount, count int32) []int32 {
+	if len(assigned) == 0 {
+		return nil
+	}
+	due := slices.Clip(assigned)
+	for partition := firstCount; partition < count; partition++ {
+		if _, isAssigned := slices.BinarySearch(assigned, partition); !isAssigned {
+			due = append(due, partition)
+		}
+	}
+	return due
 }
 
 func comparePartition(commit Commit, partition int32) int {

@@ -108,5 +108,6 @@ func (c *Commit) skipWhatIsNoRecord(answers []cluster.BatchAnswer) {
 		}
 		c.Next = answers[i].Next
 		c.Content = answers[i].Content
+		c.Doubtful = 0
 	}
 }

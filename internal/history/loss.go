@@ -18,13 +18,17 @@ func (s *offsetsStep) followLogStart(commit *Commit, mayHaveMarkers, wasStalled 
 	if !log.Known || log.Value.Start <= commit.Next {
 		return lost
 	}
-	overtaken := log.Value.Start - commit.Next
-	hadRecord := earlier.Seen && commit.sureRecordBy(mayHaveMarkers) < log.Value.Start
+	// Small deletions add up to a run that is too long to hold no record.
+	overtaken := commit.Doubtful + log.Value.Start - commit.Next
+	hadRecord := commit.sureRecordBy(mayHaveMarkers)-commit.Doubtful < log.Value.Start
+	commit.Doubtful = 0
 	commit.Next = log.Value.Start
 	commit.Content = cluster.Unverified
 
 	switch {
+	case !earlier.Seen:
 	case !hadRecord:
+		commit.Doubtful = overtaken
 	case wasStalled:
 		lost += overtaken
 	default:

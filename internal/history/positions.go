@@ -21,6 +21,8 @@ type Position struct {
 	// MovedAt is when a commit was last seen to change, and MovedAloneAt when one went forward without a member.
 	MovedAt      Time
 	MovedAloneAt Time
+	// MovedAloneTwice is set if that came soon after another such move.
+	MovedAloneTwice bool
 	// RanAloneAt is the last such move that is taken for a consumer's, rather than an operator's.
 	RanAloneAt Time
 	// MembersAt is when a member last read the topic, and ReturnedAt when one came back after it had stopped.

@@ -174,8 +174,8 @@ func (s *offsetsStep) followUse(position *Position, facts groupFacts) {
 	}
 }
 
-// followMoveAlone tells a consumer without membership from an operator who resets the offsets. Only the
-// consumer moves again and again. One move is enough if the group was keeping up, and never had members.
+// followMoveAlone tells a consumer without membership from an operator who resets the offsets, and may
+// correct that. Only the consumer moves a third time. One move is enough if the group was keeping up, and never had members.
 func (s *offsetsStep) followMoveAlone(position *Position) {
 	wasRunning := position.Use == Running
 	if position.RewoundAt == s.now && !wasRunning {
@@ -184,11 +184,13 @@ func (s *offsetsStep) followMoveAlone(position *Position) {
 
 	movedLately := s.now.Sub(position.MovedAloneAt) < 2*s.settings.Moving
 	keptUp := position.MembersAt == Never && position.MinTimeLag < s.settings.Moving && position.OutOfRange == 0
-	if wasRunning || movedLately || keptUp {
+	if wasRunning || keptUp || movedLately && position.MovedAloneTwice {
 		position.RanAloneAt = s.now
 	}
-	if position.RanAloneAt == s.now || position.MovedAloneAt != Never {
+	isLaterRun := position.MovedAloneAt != Never && !movedLately
+	if position.RanAloneAt == s.now || isLaterRun {
 		position.HasRun = true
 	}
+	position.MovedAloneTwice = movedLately
 	position.MovedAloneAt = s.now
 }

@@ -24,6 +24,8 @@ type position struct {
 	mustRunAloneAt maybe.Of[float64]
 	mayRunAloneAt  maybe.Of[float64]
 	seenRunning    verdict
+	// movedAloneTwice is set if the last of those moves came soon after another.
+	movedAloneTwice bool
 	// longestPause is the longest that a record has waited at a commit that then moved.
 	longestPause float64
 
@@ -104,15 +106,18 @@ func (p *position) followState() {
 	p.seenRunning = p.seenRunning.or(p.running()).and(exactly(p.exists()))
 }
 
-// followMoveAlone leaves it to the daemon whether one move is a consumer's. A second one shows that it is.
+// followMoveAlone leaves it to the daemon whether two moves are a consumer's. A third one shows that they are.
 func (p *position) followMoveAlone() {
 	now := p.truth.now
-	if p.movedAloneAt.Known {
+	longAgo := passed(now-p.movedAloneAt.Value, 2*movingSeconds)
+	if p.movedAloneAt.Known && longAgo.must {
 		p.seenRunning = exactly(true)
 	}
-	if p.movedAloneAt.Known && !passed(now-p.movedAloneAt.Value, 2*movingSeconds).may {
+	movedLately := p.movedAloneAt.Known && !longAgo.may
+	if movedLately && p.movedAloneTwice {
 		p.mustRunAloneAt = maybe.Known(now)
 	}
+	p.movedAloneTwice = movedLately
 	p.mayRunAloneAt = maybe.Known(now)
 	p.movedAloneAt = maybe.Known(now)
 }
@@ -128,7 +133,12 @@ func (p *position) followLosses(provenLoss int, wasWatched bool) {
 	unsettledSince := max(p.truth.startedAt, now-2*p.truth.interval)
 	for _, b := range p.backlogs {
 		deleted += b.cursor.deletedOffsets
-		if p.seenRunning.may && b.cursor.lostRecordsAt.Or(0) > unsettledSince {
+		lostAt := b.cursor.lostRecordsAt.Or(0)
+		// Without a look, only a later deletion may make the run long enough to prove the loss.
+		if !b.seesRecords() && lostAt > p.truth.startedAt {
+			lostAt = b.cursor.deletedAt
+		}
+		if p.seenRunning.may && lostAt > unsettledSince {
 			p.realLossAt = maybe.Known(now)
 		}
 	}

@@ -60,6 +60,7 @@ type cursor struct {
 	movedAt float64
 	// These count what was deleted before it was committed.
 	deletedOffsets int
+	deletedAt      float64
 	lostRecordsAt  maybe.Of[float64]
 }
 
@@ -231,6 +232,9 @@ func (w *world) recordLosses(t *topic, p *partition, newStart int) {
 			place := &c.cursors[p.number]
 			from := max(place.commit.Or(0), p.start)
 			place.deletedOffsets += max(0, newStart-from)
+			if newStart > from {
+				place.deletedAt = w.now
+			}
 			if p.firstRecord(from, newStart).Known {
 				place.lostRecordsAt = maybe.Known(w.now)
 			}

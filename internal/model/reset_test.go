@@ -36,21 +36,21 @@ func TestAResetDoesNotMakeAGroupRun(t *testing.T) {
 	}
 }
 
-func TestASecondMoveShowsAConsumerThatIsBehind(t *testing.T) {
-	useAfter := map[time.Duration]history.Use{
-		time.Minute:      history.Running,
-		15 * time.Minute: history.Running,
-		time.Hour:        history.Stopped,
+func TestAThirdMoveShowsAConsumerThatIsBehind(t *testing.T) {
+	usesAfter := map[time.Duration][]history.Use{
+		time.Minute:      {history.Idle, history.Idle, history.Running},
+		15 * time.Minute: {history.Idle, history.Idle, history.Running},
+		time.Hour:        {history.Idle, history.Stopped, history.Stopped},
 	}
-	for pause, want := range useAfter {
+	for pause, uses := range usesAfter {
 		w := abandoned()
-		commitMore(w, 0, 1)
-		w.Pass(pause)
-		assert.True(t, position(w).AwaitsCommit())
-
-		commitMore(w, 0, 1)
-		w.Poll()
-		assert.Equal(t, want, position(w).Use, "after %s", pause)
+		for move, want := range uses {
+			commitMore(w, 0, 1)
+			w.Poll()
+			assert.Equal(t, want, position(w).Use, "move %d, every %s", move, pause)
+			assert.Equal(t, want != history.Running, position(w).AwaitsCommit())
+			w.Pass(pause)
+		}
 	}
 }
 

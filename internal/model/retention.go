@@ -56,14 +56,15 @@ func (p *Position) retentionUsedBySize() maybe.Of[float64] {
 }
 
 // Skipped counts the offsets that were deleted before the group committed them.
-// It is unknown for a compacted topic, whose log start moves without any loss.
+// It is unknown for a compacted topic, whose log start moves without any loss,
+// and for a group that has never committed, which may keep its offsets elsewhere.
 func (p *Position) Skipped() maybe.Of[int64] {
-	return maybe.If(p.Topic.Config.Value.Deletes, p.remembered.Skipped)
+	return maybe.If(p.Topic.Config.Value.Deletes && !p.group.NeverCommitted, p.remembered.Skipped)
 }
 
 // LostAt is when a running or stopped group last lost records that way, or history.Never.
 func (p *Position) LostAt() history.Time {
-	if !p.Skipped().Known || p.Use == history.Idle || p.group.NeverCommitted {
+	if !p.Skipped().Known || p.Use == history.Idle {
 		return history.Never
 	}
 	return p.remembered.LostAt

@@ -186,3 +186,21 @@ func TestTheMarginIsUnknownWhileOlderOffsetsMayBeRecords(t *testing.T) {
 	assert.True(t, position(w).TimeLag().Known)
 	assert.False(t, position(w).RetentionMargin().Known)
 }
+
+func TestSmallDeletionsAddUpToALossWithoutALook(t *testing.T) {
+	w := retaining(time.Hour)
+	w.Cluster.UseTransactions()
+	w.Cluster.Produce("t", 0, 1000, w.Now)
+	w.Pass(5 * time.Minute)
+
+	for start := int64(10); start <= 100; start += 10 {
+		w.Cluster.DeleteRecords("t", 0, start)
+		w.Poll()
+	}
+	assert.Equal(t, history.Never, position(w).LostAt(), "so many may be markers")
+
+	w.Cluster.DeleteRecords("t", 0, 110)
+	w.Poll()
+	assert.Equal(t, maybe.Known[int64](110), position(w).Skipped())
+	assert.NotEqual(t, history.Never, position(w).LostAt())
+}

@@ -143,6 +143,7 @@ func TestEveryRecordOfAnAddedPartitionIsDue(t *testing.T) {
 	topic.Partitions = append(topic.Partitions, clustertest.InSync(2))
 	w.Cluster.Produce("t", 2, 1, w.Now)
 	w.Pass(5 * time.Minute)
+	assert.Equal(t, maybe.Known(1), position(w).Stalled, "a member that hangs is never assigned it")
 
 	w.Cluster.Join("g", "late", "t", 2)
 	w.Pass(time.Minute)
