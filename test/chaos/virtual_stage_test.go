@@ -143,7 +143,8 @@ func (s *virtualStage) startDaemon(l *link) (stop func()) {
 	})
 
 	registry := prometheus.NewRegistry()
-	metrics := collector.New(lookout.NewLive(poller.Snapshot).Model, registry, collector.Options{ReplicationChecks: true})
+	live := lookout.NewLive(poller.Snapshot)
+	metrics := collector.New(live.Model, registry, collector.Options{ReplicationChecks: true})
 	service := alerts.NewService(func() alerts.View { return metrics.View() }, alerts.ServiceOptions{
 		Rules:         s.rules,
 		Labels:        map[string]string{"job": alerts.Job, "instance": "chaos"},
