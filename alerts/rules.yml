@@ -101,10 +101,10 @@ groups:
           unless on (cluster) kafka_lookout_recent_disconnections{cluster!=""} == 0
           unless on (job, instance) instance:kafka_up:cut_off
         keep_firing_for: 5m
-        labels: {severity: critical, class: outage}
+        labels: {severity: critical, class: outage, scope: cluster}
         annotations:
           summary: The cluster keeps going out of reach
-          description: No broker answered {{ $labels.instance }} on {{ $value }} separate occasions in 10 minutes.
+          description: No broker answered the monitor on {{ $value }} separate occasions in 10 minutes.
           runbook_url: http://localhost:9308/runbooks/KafkaOutageRecurring
 
       - alert: KafkaBrokerDown
@@ -124,7 +124,7 @@ groups:
         expr: |
           kafka_quorum_available == 0
           unless on (job, instance) instance:kafka_up:cut_off
-        for: 30s
+        for: 10s
         keep_firing_for: 5m
         labels: {severity: critical, class: outage}
         annotations:

@@ -734,7 +734,7 @@ tests:
       - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaOutageRecurring", alertstate="firing"})
         eval_time: 30s
         exp_samples:
-          - {labels: '{cluster="flapping",instance="a",severity="critical",class="outage"}', value: 1}
+          - {labels: '{cluster="flapping",instance="a",severity="critical",class="outage",scope="cluster"}', value: 1}
 
   - name: KafkaOutageRecurring is quiet for two
     interval: 15s
@@ -873,7 +873,7 @@ tests:
     alert_rule_test:
       - {alertname: KafkaProbeDeliveryBudgetLow, eval_time: 5m}
 
-  - name: KafkaQuorumUnavailable fires after 30 s
+  - name: KafkaQuorumUnavailable fires
     interval: 30s
     input_series:
       - {series: 'kafka_quorum_available{cluster="c"}', values: 0x120}

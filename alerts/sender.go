@@ -35,6 +35,7 @@ type sender struct {
 // delivery is the last attempt to send an alert.
 type delivery struct {
 	firing   bool
+	lapsing  bool
 	seenAt   time.Time
 	accepted bool
 	// ownTexts and borrowedTexts are kept only while another daemon may know more: see borrowTexts.
@@ -116,7 +117,10 @@ func (s *sender) findDue(alerts []Alert, resends bool) []*Alert {
 		}
 
 		last, wasTried := s.deliveries[alert.Labels.Hash()]
-		isNews := !wasTried || last.firing != alert.Firing()
+		// Alertmanager may have lost it while it lapsed.
+		isBack := last.lapsing && !alert.isLapsing()
+		last.lapsing = alert.isLapsing()
+		isNews := !wasTried || last.firing != alert.Firing() || isBack
 		// Another daemon may have resolved a lapsing alert already, and it must not fire again.
 		needsRefresh := alert.Firing() && (!alert.isLapsing() || alert.seenAt.After(last.seenAt))
 		if isNews || resends && (needsRefresh || !last.accepted) {

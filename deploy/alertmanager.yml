@@ -11,7 +11,7 @@ route:
     - matchers: [alertname = KafkaLookoutHeartbeat]
       receiver: heartbeat
       group_wait: 0s
-      group_interval: 1m
+      group_interval: 10s
       repeat_interval: 1m
     - matchers: [severity = critical]
       receiver: pager

@@ -206,7 +206,7 @@ func (p *Poller) AwaitFirstPolls(ctx context.Context) bool {
 	return true
 }
 
-// Changed has a value whenever the topology has changed since it was last read.
+// Changed has a value whenever the topology, or whether there is a quorum, has changed since it was last read.
 func (p *Poller) Changed() <-chan struct{} { return p.changed }
 
 // Close drops the connections that Once keeps.

@@ -71,7 +71,7 @@ func (p *Poller) readAndPublish(ctx context.Context, t *task) error {
 		p.followMetadata(latest, draft, hasMetadata)
 	}
 	p.wakeThoseDue(latest, draft)
-	if latest.Topology != draft.Topology {
+	if latest.Topology != draft.Topology || quorumSeemsLost(*latest) != quorumSeemsLost(*draft) {
 		p.changed.Raise()
 	}
 	return cmp.Or(readErr, followUpErr)

@@ -49,6 +49,7 @@ func (s *quorumSource) schedule() schedule {
 		name:     SourceQuorum,
 		interval: s.interval,
 		withdraw: func(r *cluster.Readings) { r.Quorum = nil },
+		dueEarly: brokerFellSilent,
 		hurry:    quorumSeemsLost,
 	}
 }

@@ -1,6 +1,7 @@
 package chaos
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -131,6 +132,39 @@ func TestAnOutageThatComesAndGoesPages(t *testing.T) {
 					}
 				}
 				s.requireNothingResolved()
+			})
+		})
+	}
+}
+
+func TestAnOutageThatReturnsAfterAlertmanagerForgotItPagesAtOnce(t *testing.T) {
+	for offset := range 4 {
+		t.Run(fmt.Sprint(offset), func(t *testing.T) {
+			tell(t, 1, func(s story) {
+				mend := s.killBroker(3)
+				s.pass(time.Minute)
+				mend()
+				s.pass(90 * time.Second)
+				s.stopAlertmanager()()
+				s.pass(time.Duration(75+15*offset) * time.Second)
+
+				s.killBroker(3)
+				s.pass(30 * time.Second)
+				s.requireFiring("writes to only-on-3")
+			})
+		})
+	}
+}
+
+func TestALostQuorumPagesWithin30Seconds(t *testing.T) {
+	for offset := range 5 {
+		t.Run(fmt.Sprint(offset), func(t *testing.T) {
+			tell(t, 1, func(s story) {
+				s.pass(time.Duration(60+3*offset) * time.Second)
+				s.virtual.KillController()
+				s.stage.Kill(3)
+				s.pass(30 * time.Second)
+				s.requireFiring("KafkaQuorumUnavailable")
 			})
 		})
 	}
