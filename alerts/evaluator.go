@@ -228,7 +228,7 @@ func (a *Alert) hold(now time.Time) {
 
 // lapse notes that a firing alert's condition does not hold, which starts keep_firing_for.
 func (e *Evaluator) lapse(alert *Alert, now time.Time) {
-	if alert.resolvesAt.IsZero() {
+	if !alert.isLapsing() {
 		alert.resolvesAt = now.Add(e.Rules.keepFiringFor(alert))
 		alert.keepLastRead()
 	}

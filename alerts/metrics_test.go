@@ -67,4 +67,4 @@ func (f fakeView) CanJudge(string, func(string) string, time.Duration) bool { re
 
 func (f fakeView) SeesKafka() bool { return !f.blind }
 
-func (f fakeView) SeesAllGroups() bool { return !f.lacksGroups }
+func (f fakeView) ListsAllGroups() bool { return !f.lacksGroups }

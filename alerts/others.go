@@ -12,8 +12,8 @@ const stillSeenWithin = 2 * resendInterval
 
 // withRegardForOthers puts alerts on the wire. Two daemons on one cluster send the same
 // labels, so one must neither resolve what the other still sees, nor overwrite a better text.
-func (s *sender) withRegardForOthers(ctx context.Context, due []*Alert, seesAllGroups bool) []wireAlert {
-	mayKnowLess := func(alert *Alert) bool { return !seesAllGroups && alert.Firing() && alert.namesOtherSeries() }
+func (s *sender) withRegardForOthers(ctx context.Context, due []*Alert, listsAllGroups bool) []wireAlert {
+	mayKnowLess := func(alert *Alert) bool { return !listsAllGroups && alert.Firing() && alert.namesOtherSeries() }
 	mayClash := func(alert *Alert) bool { return alert.resolved() || mayKnowLess(alert) }
 
 	var stored storedAlerts

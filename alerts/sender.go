@@ -86,7 +86,7 @@ func (s *sender) push(ctx context.Context) {
 		return
 	}
 
-	batch := s.withRegardForOthers(ctx, due, evaluation.seesAllGroups)
+	batch := s.withRegardForOthers(ctx, due, evaluation.listsAllGroups)
 	err := s.peer.post(ctx, batch)
 	if ctx.Err() != nil {
 		return

@@ -43,8 +43,8 @@ type Evaluation struct {
 	// Troubles says what else keeps alerts from reaching anybody.
 	Troubles []string
 
-	nextDue       time.Time
-	seesAllGroups bool
+	nextDue        time.Time
+	listsAllGroups bool
 }
 
 // View is the metrics, and how far they can be trusted.
@@ -55,8 +55,8 @@ type View interface {
 	CanJudge(metric string, label func(name string) string, age time.Duration) bool
 	// SeesKafka reports whether the metrics are current.
 	SeesKafka() bool
-	// SeesAllGroups reports whether no group could be missing.
-	SeesAllGroups() bool
+	// ListsAllGroups reports whether no group could be missing.
+	ListsAllGroups() bool
 }
 
 // latestView asks for the view anew at each use. It holds a whole model, which is too large to keep.
@@ -192,9 +192,9 @@ func (s *Service) evaluate(ctx context.Context, at time.Time) {
 	s.log.Record(err)
 	s.health.recordEvaluation(err)
 	s.publish(Evaluation{
-		Err:           err,
-		nextDue:       time.Now().Add(s.evaluator.Rules.Interval),
-		seesAllGroups: view.SeesAllGroups(),
+		Err:            err,
+		nextDue:        time.Now().Add(s.evaluator.Rules.Interval),
+		listsAllGroups: view.ListsAllGroups(),
 	})
 }
 

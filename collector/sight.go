@@ -85,8 +85,8 @@ func (v *View) SeesKafka() bool {
 	return v.Model.Source(model.MetadataSource).OK() && v.sees(groupsAreListed, subject{})
 }
 
-// SeesAllGroups reports whether no group could be missing from the metrics.
-func (v *View) SeesAllGroups() bool { return maybe.Is(v.Model.UnlistedOffsetsPartitions, 0) }
+// ListsAllGroups reports whether no group could be missing from the metrics.
+func (v *View) ListsAllGroups() bool { return maybe.Is(v.Model.UnlistedOffsetsPartitions, 0) }
 
 // seesAllOf spares a healthy cluster a walk over its topics and groups.
 func (v *View) seesAllOf(needed sight) bool {

@@ -113,6 +113,10 @@ func addSessionTimeout(reply kmsg.Response) {
 // killEverything stops the controller first, so that no poll can see some of the brokers fenced.
 func killEverything(sim *harness.Simulated) {
 	sim.KillController()
+	killBrokers(sim)
+}
+
+func killBrokers(sim *harness.Simulated) {
 	for i := range sim.Addresses() {
 		sim.Kill(int32(i + 1))
 	}

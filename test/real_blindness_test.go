@@ -12,12 +12,6 @@ import (
 	"example.com/kafka-lookout/test/harness"
 )
 
-func killAll(sim *harness.Simulated) {
-	for broker := range int32(len(sim.Addresses())) {
-		sim.Kill(broker + 1)
-	}
-}
-
 func TestRealPrometheusResolvesNothingWhileTheDaemonIsBlind(t *testing.T) {
 	t.Parallel()
 	sim := harness.Simulate(t, simulator.Options{Brokers: 3})
@@ -29,7 +23,7 @@ func TestRealPrometheusResolvesNothingWhileTheDaemonIsBlind(t *testing.T) {
 
 	sim.Kill(3)
 	alertmanager.Await(t, "pager", "firing", "KafkaPartitionsOffline")
-	killAll(sim)
+	killBrokers(sim)
 
 	// Its wait is twice any keep_firing_for, and began before the daemon went blind.
 	alertmanager.Await(t, "pager", "firing", "KafkaBrokerDown")
@@ -51,7 +45,7 @@ func TestRealPrometheusOnlyWarnsOfOneBlindDaemonOfTwo(t *testing.T) {
 	prometheus := harness.StartPrometheus(t, both, alertmanager, 60)
 	prometheus.Await(t, "sum(kafka_up) == 2")
 
-	killAll(lost)
+	killBrokers(lost)
 	seen.CreateTopic(cluster.OffsetsTopic, [][]int32{{1, 2, 3}}, nil)
 	seen.CreateTopic("orders", [][]int32{{1, 2, 3}}, nil)
 	seen.AddMember(t, "hung", cluster.ClassicGroup, "orders").Commit(0, 0)

@@ -32,6 +32,16 @@ func (p *Pings) Reachable(broker Broker) maybe.Of[bool] {
 	return maybe.If(!broker.Up, false)
 }
 
+// AnyAnswered reports whether at least one broker did.
+func (p *Pings) AnyAnswered() bool {
+	for _, reply := range p.Replies {
+		if reply.Answered {
+			return true
+		}
+	}
+	return false
+}
+
 // UsesZooKeeper reports whether a broker is known to. The receiver may be nil.
 func (p *Pings) UsesZooKeeper(broker Broker) bool {
 	return p != nil && p.Replies[broker.Address].UsesZooKeeper

@@ -62,10 +62,8 @@ type Silences struct {
 
 func (s Silences) advance(pings *cluster.Pings, at clock) Silences {
 	next := Silences{Lasting: Outages{Starts: recentStarts(s.Lasting.Starts, at)}}
-	for _, reply := range pings.Replies {
-		if reply.Answered {
-			return next
-		}
+	if pings.AnyAnswered() {
+		return next
 	}
 
 	next.Since = s.Since

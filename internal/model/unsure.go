@@ -54,5 +54,5 @@ func (p *Position) AwaitsCommit() bool {
 	if p.Use != history.Running {
 		return p.remembered.MovedAloneAt != history.Never
 	}
-	return p.Behind() && p.remembered.MovedAt == history.Never
+	return p.Behind() && !p.HasMoved()
 }

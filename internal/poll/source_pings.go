@@ -93,10 +93,8 @@ func (s *pingSource) read(ctx context.Context, known state) (cluster.Reading, er
 	}
 	wg.Wait()
 
-	for _, reply := range pings.Replies {
-		if reply.Answered {
-			return pings, nil
-		}
+	if pings.AnyAnswered() {
+		return pings, nil
 	}
 	const advice = "check advertised.listeners, and that this host can reach them"
 	return pings, fmt.Errorf("no broker answers at its advertised address; %s: %w", advice, cmp.Or(errs...))

@@ -52,12 +52,13 @@ func NewGate(m *model.Model, brokers []int32) *Gate {
 	}
 
 	g.add(risk.NewGate(m, brokers))
-	g.Lasting = g.risks.Unsafe() && (g.risks.TooFewVoters || len(g.risks.ShortTopics) > 0)
-	if !g.risks.Unsafe() && risk.LacksVoterEvidence(m, brokers) {
+	unsafe := g.risks.Unsafe()
+	g.Lasting = unsafe && (g.risks.TooFewVoters || len(g.risks.ShortTopics) > 0)
+	if !unsafe && risk.LacksVoterEvidence(m, brokers) {
 		g.Unknown = append(g.Unknown, "before Kafka 3.3, nothing shows that the other controllers are alive now")
 		g.Lasting = true
 	}
-	g.decide(g.risks.Unsafe())
+	g.decide(unsafe)
 	return g
 }
 
