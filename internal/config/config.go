@@ -34,6 +34,8 @@ type Process struct {
 	AlertmanagerConfigFile Text `split_words:"true" desc:"TLS and authentication for Alertmanager, in Prometheus's http_config format"`
 	RulesFile              Text `split_words:"true" desc:"your own copy of the alert rules, reloaded on SIGHUP"`
 
+	StateDir Text `split_words:"true" desc:"where the daemon remembers; none turns that off; if unset, $STATE_DIRECTORY, or else kafka-lookout under the XDG state home"`
+
 	LogLevel  LogLevel  `split_words:"true" desc:"debug, info (the default), warn or error"`
 	LogFormat LogFormat `split_words:"true" desc:"logfmt or json"`
 }
@@ -51,6 +53,8 @@ type Cluster struct {
 	TopicExclude Pattern `split_words:"true" desc:"drop series for topics that match; wins over the include"`
 	GroupInclude Pattern `split_words:"true" desc:"keep series only for groups that match this regular expression in full"`
 	GroupExclude Pattern `split_words:"true" desc:"drop series for groups that match; wins over the include"`
+
+	PolicyFile Text `split_words:"true" desc:"owners, objectives and exemptions; reloaded when it changes"`
 
 	FetchBatchHeaders Switch `split_words:"true" desc:"false never fetches from a topic, even with the Read ACL"`
 	PartitionMetrics  Switch `split_words:"true" desc:"false keeps only the roll-ups; every alert still works"`

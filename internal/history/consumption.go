@@ -33,6 +33,8 @@ type Topic struct {
 	// Written counts the offsets written since FirstSeenAt.
 	Written     int64
 	FirstSeenAt Time
+	// Silence is how long we have seen no write, while it would have taken one.
+	Silence time.Duration
 }
 
 // offsetsStep is the work on one reading of the offsets.
@@ -109,6 +111,9 @@ func (c Consumption) stillUnlisted(unlisted []int32) []int32 {
 	listedBefore := func(partition int32) bool { return !slices.Contains(c.UnlistedPartitions, partition) }
 	return slices.DeleteFunc(slices.Clone(unlisted), listedBefore)
 }
+
+// followsGap reports whether the last reading is too long ago to say what has happened since.
+func (s *offsetsStep) followsGap() bool { return s.now.Sub(s.before.ReadAt) > s.settings.Grace }
 
 // carry returns until when a value that could not be read is known to hold, or
 // Never once it is too old to keep. Nothing changes in an offline partition.

@@ -1,6 +1,8 @@
 package history
 
 import (
+	"time"
+
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/maybe"
 )
@@ -107,7 +109,24 @@ func (s *offsetsStep) followTopic(topic *cluster.Topic) Topic {
 		next.Written += written
 		next.Logs[i] = log
 	}
+	if wasSeen && next.Written == before.Written {
+		next.Silence = before.Silence + s.silenceSinceLastPoll(topic, next.Logs)
+	}
 	return next
+}
+
+// silenceSinceLastPoll counts no time in which the producers may have been refused, or we did not look.
+func (s *offsetsStep) silenceSinceLastPoll(topic *cluster.Topic, logs []Log) time.Duration {
+	config := s.configs.Topic(topic.Name)
+	for i := range logs {
+		if !logs[i].EndRead || s.topology.RefusesWrites(&topic.Partitions[i], config) {
+			return 0
+		}
+	}
+	if s.followsGap() {
+		return 0
+	}
+	return s.now.Sub(s.before.ReadAt)
 }
 
 func (s *offsetsStep) followLog(before Log, answer cluster.LogAnswer, partition *cluster.Partition) Log {

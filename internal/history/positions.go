@@ -39,7 +39,8 @@ type Position struct {
 	LostAt Time
 
 	Measurement
-	Trend Trend
+	Trend  Trend
+	Excuse Excuse
 
 	// FirstPartitions is how many the topic had at FirstSeenAt.
 	FirstPartitions int32
@@ -153,6 +154,7 @@ func (s *offsetsStep) followPosition(
 	s.gauge.measure(position, topic.Topic)
 	topic.keepMarksFor(position, s.gauge)
 	s.followTrouble(position, topic, facts)
+	position.Excuse = s.followExcuse(position, topic, facts)
 
 	// Most commits stand still, and need no new copy.
 	s.commits = position.Commits

@@ -32,6 +32,8 @@ type Settings struct {
 	Outage time.Duration
 	// Silence is how long no broker must answer for that to count as an outage.
 	Silence time.Duration
+	// Recovery is how long a group has to catch up after an outage, before it is held to its objective again.
+	Recovery time.Duration
 }
 
 // NewSettings returns the settings for offsets that are read at this interval.
@@ -56,6 +58,8 @@ func NewSettings(interval time.Duration) Settings {
 		Stuck:       15 * time.Second,
 		Outage:      10 * time.Minute,
 		Silence:     10 * time.Second,
+		// More than session.timeout.ms, 45 seconds by default, for which a group may wait for a lost member.
+		Recovery: time.Minute,
 	}
 }
 
@@ -63,7 +67,7 @@ func NewSettings(interval time.Duration) Settings {
 func (s Settings) Hastened(factor int) Settings {
 	thresholds := []*time.Duration{
 		&s.Stall, &s.Behind, &s.Marker, &s.Moving, &s.Restart,
-		&s.CatchingUp, &s.CommitPeriod, &s.Rebalancing, &s.Stuck, &s.Outage, &s.Silence,
+		&s.CatchingUp, &s.CommitPeriod, &s.Rebalancing, &s.Stuck, &s.Outage, &s.Silence, &s.Recovery,
 	}
 	for _, threshold := range thresholds {
 		*threshold /= time.Duration(factor)

@@ -45,6 +45,8 @@ type groupFacts struct {
 	readsAll bool
 	// heldUp is set while it is known to be unable to commit, or its commits cannot be read.
 	heldUp bool
+	// halted is set in the first of those cases.
+	halted bool
 	// mayHaveMoved is set if they may have changed since they were last read.
 	mayHaveMoved bool
 	// busy is as of the last poll.
@@ -67,6 +69,7 @@ func (s *offsetsStep) factsOf(group Group, before []Position, listing *cluster.G
 	}
 	if len(s.blockedCoordinators) > 0 && s.blockedCoordinators[s.topology.OffsetsPartition(group.Name)] {
 		facts.heldUp = true
+		facts.halted = true
 	}
 	return facts
 }
