@@ -1,0 +1,113 @@
+package state
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const (
+	lockFile = "lock"
+	maxSlots = 64
+)
+
+var errTaken = errors.New("another daemon holds the slot")
+
+// Slot is a directory that one daemon alone writes in. The kernel frees it when the process ends.
+type Slot struct {
+	Directory string
+	origin    Origin
+	lock      *os.File
+}
+
+// Claim takes a free slot of the cluster, or makes one. It prefers one that was saved under the same
+// configuration, and then the last saved. It passes over the slots whose directories are given.
+func Claim(root string, origin Origin, avoid ...string) (*Slot, error) {
+	cluster := filepath.Join(root, origin.directoryName())
+	if err := os.MkdirAll(cluster, privateDirectory); err != nil {
+		return nil, err
+	}
+
+	for _, directory := range slotsByPreference(cluster, origin) {
+		if slices.Contains(avoid, directory) {
+			continue
+		}
+		lock, err := lockDirectory(directory)
+		if errors.Is(err, errTaken) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		removeTemporaryFiles(directory)
+		return &Slot{Directory: directory, origin: origin, lock: lock}, nil
+	}
+	return nil, fmt.Errorf("%s: all %d slots are taken", cluster, maxSlots)
+}
+
+func slotsByPreference(cluster string, origin Origin) []string {
+	entries := listSlots(cluster)
+	slices.SortStableFunc(entries, lastSavedFirst)
+
+	var ours, others []string
+	for _, entry := range entries {
+		if entry.ConfiguredAs(origin.Name, origin.Brokers) {
+			ours = append(ours, entry.Directory)
+		} else {
+			others = append(others, entry.Directory)
+		}
+	}
+	directories := slices.Concat(ours, others)
+	for number := range maxSlots {
+		if directory := slotDirectory(cluster, number); !slices.Contains(directories, directory) {
+			directories = append(directories, directory)
+		}
+	}
+	return directories
+}
+
+func lockDirectory(directory string) (*os.File, error) {
+	if err := os.MkdirAll(directory, privateDirectory); err != nil {
+		return nil, err
+	}
+	lock, err := os.OpenFile(filepath.Join(directory, lockFile), os.O_RDWR|os.O_CREATE, privateFile)
+	if err != nil {
+		return nil, err
+	}
+
+	err = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+	if err == nil {
+		return lock, nil
+	}
+	lock.Close()
+	if errors.Is(err, syscall.EWOULDBLOCK) {
+		return nil, errTaken
+	}
+	return nil, &fs.PathError{Op: "lock", Path: lock.Name(), Err: err}
+}
+
+// removeTemporaryFiles clears up after a daemon that was killed as it wrote.
+func removeTemporaryFiles(directory string) {
+	_ = filepath.WalkDir(directory, func(path string, _ fs.DirEntry, _ error) error {
+		if strings.HasSuffix(path, temporarySuffix) {
+			_ = os.Remove(path)
+		}
+		return nil
+	})
+}
+
+// MarkSaved records whose slot this is, for List and for the next Claim.
+func (s *Slot) MarkSaved(at time.Time) error {
+	origin := s.origin
+	origin.SavedAt = at.UTC()
+	return writeOrigin(s.Directory, origin)
+}
+
+// Release frees the slot, and leaves its files.
+func (s *Slot) Release() { s.lock.Close() }
