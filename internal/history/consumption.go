@@ -19,6 +19,11 @@ type Consumption struct {
 	UnlistedPartitions []int32
 	// SearchUnfinished is set if the look-ups that followed the reading ran out of time.
 	SearchUnfinished bool
+
+	OffsetsTopic OffsetsTopic
+	// Pins is sorted by group. PinsChangedAt is when commits were last lost, or a group's were back.
+	Pins          []Pin
+	PinsChangedAt Time
 }
 
 // Topic is what is remembered of a topic's logs. The slices are by partition number.
@@ -45,6 +50,7 @@ type offsetsStep struct {
 	topology *cluster.Topology
 	configs  *cluster.Configs
 	logDirs  *cluster.LogDirs
+	acls     cluster.ACLs
 	// blockedCoordinators holds the offsets partitions that take no commits.
 	blockedCoordinators map[*cluster.Partition]bool
 	// mayHaveMarkers is false in a cluster that has visibly never had a transaction.
@@ -70,6 +76,7 @@ func (c Consumption) advance(reading *cluster.Offsets, earlier cluster.Readings,
 		topology:            topology,
 		configs:             earlier.Configs,
 		logDirs:             earlier.LogDirs,
+		acls:                earlier.ACLs,
 		blockedCoordinators: findBlockedCoordinators(earlier),
 		mayHaveMarkers:      MayHaveTransactions(earlier),
 		startsPeriod:        window != c.Window,
@@ -83,6 +90,11 @@ func (c Consumption) advance(reading *cluster.Offsets, earlier cluster.Readings,
 	}
 
 	groups := step.followGroups()
+	offsetsTopic, lost := step.followOffsetsTopic()
+	pins, pinsChanged := step.followPins(lost, groups)
+	if pinsChanged {
+		c.PinsChangedAt = at.now
+	}
 
 	// Only now is it known which marks the groups need.
 	for _, draft := range step.drafts {
@@ -94,6 +106,9 @@ func (c Consumption) advance(reading *cluster.Offsets, earlier cluster.Readings,
 		Topics:             step.topics,
 		Groups:             groups,
 		UnlistedPartitions: c.stillUnlisted(reading.Groups.UnlistedPartitions),
+		OffsetsTopic:       offsetsTopic,
+		Pins:               pins,
+		PinsChangedAt:      c.PinsChangedAt,
 	}
 }
 

@@ -20,6 +20,8 @@ type Group struct {
 
 	// Positions is sorted by topic.
 	Positions []Position
+	// ReadAt is when its coordinator last gave the commits.
+	ReadAt Time
 	// ValidAt is the last time at which the commits are known to have held, or Never once that is too long ago.
 	ValidAt Time
 	// Current is set if the last poll read the commits.
@@ -76,6 +78,7 @@ func (s *offsetsStep) followGroup(before Group, listing *cluster.Group) Group {
 	commits, answered := s.reading.Commits[group.Name]
 	group.Current = answered
 	if answered {
+		group.ReadAt = s.now
 		group.ValidAt = s.now
 	} else {
 		group.ValidAt = s.carry(before.ValidAt, s.topology.OffsetsPartition(group.Name))
