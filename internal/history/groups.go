@@ -58,7 +58,7 @@ func (s *offsetsStep) newGroup(listing *cluster.Group) Group {
 		Name:       listing.Name,
 		ActiveAt:   s.now,
 		Membership: membership(listing),
-		ThrowAway:  throwAwayName.MatchString(listing.Name),
+		ThrowAway:  IsThrowAway(listing.Name),
 	}
 }
 
@@ -135,3 +135,6 @@ func membership(listing *cluster.Group) uint64 {
 	}
 	return sum
 }
+
+// IsThrowAway reports whether a tool made a group's name up for one run.
+func IsThrowAway(group string) bool { return throwAwayName.MatchString(group) }

@@ -4,11 +4,13 @@ package web
 import (
 	"fmt"
 	"net/http"
+	"sync"
 	"time"
 
 	"example.com/kafka-lookout/alerts"
 	"example.com/kafka-lookout/collector"
 	"example.com/kafka-lookout/internal/maybe"
+	"example.com/kafka-lookout/internal/positions"
 	"example.com/kafka-lookout/internal/report"
 	"example.com/kafka-lookout/internal/text"
 )
@@ -28,6 +30,8 @@ type Cluster struct {
 	Collector *collector.Collector
 	// Evaluation returns the latest result of the rules.
 	Evaluation func() maybe.Of[alerts.Evaluation]
+	// Positions may be nil.
+	Positions *positions.Archive
 	// Notice is shown at the top of the status page.
 	Notice string
 }
@@ -36,15 +40,18 @@ type Cluster struct {
 type site struct {
 	clusters []Cluster
 	version  string
+
+	findingOffsets *sync.Mutex
 }
 
 // NewServer returns the HTTP server, not yet listening.
 func NewServer(clusters []Cluster, version string) *http.Server {
-	s := site{clusters: clusters, version: version}
+	s := site{clusters: clusters, version: version, findingOffsets: &sync.Mutex{}}
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", s.withClusterOrFirst(s.servePage))
 	mux.Handle("GET /api/v1/status", s.withCluster(s.serveStatus))
 	mux.Handle("GET /metrics", negotiateGzip(s.withCluster(serveMetrics)))
+	mux.HandleFunc("GET /api/v1/offsets", s.serveOffsets)
 	mux.HandleFunc("GET /api/v1/targets", s.serveTargets)
 	mux.HandleFunc("GET /runbooks/{name}", serveRunbook)
 	mux.HandleFunc("GET /-/healthy", serveHealthy)
