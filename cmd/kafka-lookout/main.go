@@ -29,6 +29,9 @@ type verdictError struct {
 
 func (e verdictError) Error() string { return string(e.verdict) }
 
+// errAlreadyReported ends a command whose report has said why it failed.
+var errAlreadyReported = errors.New("failed")
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	code := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
@@ -48,6 +51,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	if outcome, isVerdict := errors.AsType[verdictError](err); isVerdict {
 		return outcome.verdict.ExitCode()
+	}
+	if errors.Is(err, errAlreadyReported) {
+		return 1
 	}
 
 	for line := range strings.Lines(err.Error()) {
@@ -72,6 +78,7 @@ func newRootCommand() *cobra.Command {
 		newDemoCommand(),
 		newCheckCommand(),
 		newPlanCommand(),
+		newOffsetsCommand(),
 		newAuditCommand(),
 		newRulesCommand(),
 		newVersionCommand(),

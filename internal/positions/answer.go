@@ -57,18 +57,6 @@ type Commit struct {
 	Flag Flag  `json:"flag,omitempty"`
 }
 
-// IsUsable reports whether any of the group's commits is fit to be put back.
-func (g Group) IsUsable() bool {
-	for _, position := range g.Positions {
-		for _, commit := range position.Commits {
-			if !commit.Flag.Refuses() {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // WriteCSV writes the file that kafka-consumer-groups.sh takes, without the commits that are refused.
 func (a *Answer) WriteCSV(w io.Writer) error {
 	out := csv.NewWriter(w) // It keeps the first error.

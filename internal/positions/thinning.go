@@ -9,31 +9,39 @@ import (
 // sizeLimit is the most that one daemon's files take for one cluster, in bytes.
 const sizeLimit = 200_000_000
 
-// tiers says how far apart the snapshots are up to an age. Each spacing is a multiple of the one before, so
-// a snapshot that a later tier wants has been kept by the earlier ones. Each age has a margin, to answer for itself.
-var tiers = []struct{ age, spacing time.Duration }{
-	{age: 2*time.Hour + 10*time.Minute, spacing: time.Minute},
-	{age: 8 * time.Hour, spacing: 10 * time.Minute},
-	{age: 14*24*time.Hour + time.Hour, spacing: time.Hour},
-}
+// These are ages. The first and the last have a margin, so that a query for just two hours or 14 days ago is served.
+const (
+	minutesKept    = 2*time.Hour + 10*time.Minute
+	tenMinutesKept = 6 * time.Hour
+	hoursKept      = 14*24*time.Hour + time.Hour
+)
 
-// thin returns the first snapshot of each period. It takes them sorted.
+// thin returns those of the sorted snapshots that are still needed once there is one for now. Recent ones stay
+// at most a minute apart. Of older ones the first of each period stays, which is also the first of a longer period.
 func thin(snapshots []history.Time, now history.Time) []history.Time {
 	var kept []history.Time
-	for _, at := range snapshots {
-		spacing, isWanted := spacingAt(now.Sub(at))
-		if isWanted && (len(kept) == 0 || at/spacing != kept[len(kept)-1]/spacing) {
+	last := history.Never
+	for i, at := range snapshots {
+		next := now
+		if i+1 < len(snapshots) {
+			next = snapshots[i+1]
+		}
+
+		var isNeeded bool
+		switch age := now.Sub(at); {
+		case age <= minutesKept:
+			isNeeded = next.Sub(last) > time.Minute
+		case age <= tenMinutesKept:
+			isNeeded = period(at, 10*time.Minute) != period(last, 10*time.Minute)
+		case age <= hoursKept:
+			isNeeded = period(at, time.Hour) != period(last, time.Hour)
+		}
+		if isNeeded {
 			kept = append(kept, at)
+			last = at
 		}
 	}
 	return kept
 }
 
-func spacingAt(age time.Duration) (spacing history.Time, isWanted bool) {
-	for _, tier := range tiers {
-		if age <= tier.age {
-			return history.Time(tier.spacing.Milliseconds()), true
-		}
-	}
-	return 0, false
-}
+func period(at history.Time, length time.Duration) int64 { return int64(at) / length.Milliseconds() }
