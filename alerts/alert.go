@@ -36,6 +36,9 @@ type Alert struct {
 	seenAt time.Time
 	// resolvesAt is set while keep_firing_for runs.
 	resolvesAt time.Time
+	// unconfirmed is set for one from the saved state, until we see its condition or find it in Alertmanager.
+	// It is not sent as firing meanwhile: another daemon may have resolved it, and it would page again.
+	unconfirmed bool
 
 	// texts makes the annotations, once a rule has produced the alert.
 	texts *lazyTexts
@@ -75,7 +78,7 @@ func (a Alert) isLapsing() bool { return !a.resolvesAt.IsZero() }
 // expiresAt is when Alertmanager ends the alert, unless it hears more.
 func (a Alert) expiresAt() time.Time { return a.seenAt.Add(a.lifetime()) }
 
-// isRestored reports whether only an earlier process has seen its condition hold.
+// isRestored reports whether only an earlier process has seen its condition hold, and we lack that one's memory.
 func (a Alert) isRestored() bool { return a.texts == nil }
 
 // namesOtherSeries reports whether it is a page whose texts depend on what else the daemon knows.

@@ -2,6 +2,7 @@ package alerts
 
 import (
 	"context"
+	"maps"
 	"sync"
 	"sync/atomic"
 
@@ -13,6 +14,8 @@ import (
 // An outage can raise an alert for every group, and while those are pending few are ever shown.
 type lazyTexts struct {
 	from result
+	// saved, if not nil, are the texts as an earlier process expanded them.
+	saved map[string]string
 
 	once sync.Once
 	read atomic.Bool
@@ -33,6 +36,9 @@ func (l *lazyTexts) expand(ctx context.Context, query template.QueryFunc) {
 }
 
 func (l *lazyTexts) byName() map[string]string {
+	if l.saved != nil {
+		return maps.Clone(l.saved)
+	}
 	l.expand(context.Background(), l.from.origin.lookups.Load().query)
 
 	annotations := l.from.rule.annotations
@@ -51,7 +57,7 @@ func (l *lazyTexts) byName() map[string]string {
 
 // validFor reports whether a later result would expand to the same texts.
 func (l *lazyTexts) validFor(later result) bool {
-	if later.rule.annotationsReadClock {
+	if later.rule.annotationsReadClock || l.saved != nil {
 		return false
 	}
 	if later.rule.annotationsQuery && l.read.Load() {

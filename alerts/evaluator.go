@@ -136,6 +136,10 @@ func (e *Evaluator) Restore(firing []Alert) {
 		if known.Pending() {
 			known.FiredAt = restored.FiredAt
 		}
+		if known.unconfirmed && restored.seenAt.After(known.seenAt) {
+			known.seenAt = restored.seenAt
+		}
+		known.unconfirmed = false
 	}
 }
 
@@ -211,6 +215,7 @@ func (e *Evaluator) hold(alertLabels labels.Labels, rule *rule, now time.Time) *
 	due := alert.ActiveAt.Add(time.Duration(rule.For))
 	if alert.Pending() && !now.Before(due) {
 		alert.FiredAt = now
+		alert.unconfirmed = false
 	}
 
 	isNextPage := e.nextPageAt.IsZero() || due.Before(e.nextPageAt)

@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/prometheus/model/labels"
 
 	"example.com/kafka-lookout/collector"
+	"example.com/kafka-lookout/internal/maybe"
 )
 
 // fakeMetrics holds samples by the name of their metric.
@@ -61,9 +62,15 @@ type fakeView struct {
 	Metrics
 	blind       bool
 	lacksGroups bool
+	starting    bool
+	clusterID   string
 }
 
 func (f fakeView) CanJudge(string, func(string) string, time.Duration) bool { return !f.blind }
+
+func (f fakeView) HasTriedAll() bool { return !f.starting }
+
+func (f fakeView) ClusterID() maybe.Of[string] { return maybe.Known(f.clusterID) }
 
 func (f fakeView) SeesKafka() bool { return !f.blind }
 

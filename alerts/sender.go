@@ -112,7 +112,7 @@ func (s *sender) findDue(alerts []Alert, resends bool) []*Alert {
 		alert := &alerts[i]
 		// Only a hung evaluation lets an alert expire. If it arrived expired, it would resolve what another daemon sees.
 		isExpiring := alert.Firing() && time.Until(alert.expiresAt()) < resendInterval
-		if alert.Pending() || isExpiring {
+		if alert.Pending() || isExpiring || alert.Firing() && alert.unconfirmed {
 			continue
 		}
 

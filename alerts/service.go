@@ -45,6 +45,10 @@ type Evaluation struct {
 
 	nextDue        time.Time
 	listsAllGroups bool
+	at             time.Time
+	clusterID      maybe.Of[string]
+	lastFiredAt    time.Time
+	lastPagedAt    time.Time
 }
 
 // View is the metrics, and how far they can be trusted.
@@ -57,6 +61,10 @@ type View interface {
 	SeesKafka() bool
 	// ListsAllGroups reports whether no group could be missing.
 	ListsAllGroups() bool
+	// HasTriedAll reports whether every source has been polled.
+	HasTriedAll() bool
+	// ClusterID says which cluster the metrics are of.
+	ClusterID() maybe.Of[string]
 }
 
 // latestView asks for the view anew at each use. It holds a whole model, which is too large to keep.
@@ -76,10 +84,13 @@ type Service struct {
 	log       *streak.Log
 	reloads   chan *Rules
 	latest    atomic.Pointer[Evaluation]
+	// restored waits for the first evaluation of its cluster.
+	restored atomic.Pointer[restored]
 
 	// mu keeps a sender from restoring alerts in the middle of an evaluation.
 	mu        sync.Mutex
 	evaluator *Evaluator
+	clusterID maybe.Of[string]
 }
 
 // NewService returns a service that has evaluated nothing yet. It calls view once for each evaluation,
@@ -180,10 +191,12 @@ func (s *Service) evaluate(ctx context.Context, at time.Time) {
 	defer s.mu.Unlock()
 
 	view := s.view()
+	resumed := s.followCluster(view.ClusterID(), at)
 	err := s.evaluator.runRules(ctx, view, s.view, at)
 	if ctx.Err() != nil {
 		return
 	}
+	s.evaluator.confirm(at, view.HasTriedAll())
 	s.evaluator.keep(at, func(alert *Alert) bool {
 		return alert.isRestored() && !s.evaluator.Rules.canJudge(alert, view)
 	})
@@ -195,7 +208,10 @@ func (s *Service) evaluate(ctx context.Context, at time.Time) {
 		Err:            err,
 		nextDue:        time.Now().Add(s.evaluator.Rules.Interval),
 		listsAllGroups: view.ListsAllGroups(),
+		at:             at,
+		clusterID:      s.clusterID,
 	})
+	s.restored.CompareAndSwap(resumed, nil)
 }
 
 func (s *Service) restore(alerts []Alert) {
@@ -213,6 +229,7 @@ func (s *Service) restore(alerts []Alert) {
 // publish adds the present alerts to an evaluation.
 func (s *Service) publish(evaluation Evaluation) {
 	evaluation.Alerts = s.evaluator.Alerts()
+	evaluation.noteLastFired()
 	s.latest.Store(&evaluation)
 	for _, sender := range s.senders {
 		sender.changed.Raise()

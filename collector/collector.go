@@ -8,6 +8,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"example.com/kafka-lookout/internal/maybe"
 	"example.com/kafka-lookout/internal/model"
 )
 
@@ -42,6 +43,8 @@ type Collector struct {
 	mu sync.Mutex
 	// last is the view that the next one takes its held series from.
 	last *View
+	// restored waits for the first view of its cluster.
+	restored *restored
 }
 
 // New returns a collector. The registry's metrics are served beside the cluster's.
@@ -55,13 +58,35 @@ func (c *Collector) View() *View {
 	defer c.mu.Unlock()
 
 	view := &View{Model: c.model(), options: c.options, gathered: sync.OnceValues(c.registry.Gather)}
-	if c.last != nil && c.last.Model.Inventory == view.Model.Inventory {
+	clusterID, earlier := c.followCluster(view.Model)
+	if c.last != nil && c.last.Model.Inventory == view.Model.Inventory && c.last.ClusterID() == clusterID {
 		view.Selected = c.last.Selected
 	} else {
 		view.Selected = newSelection(view.Model.Inventory, c.options)
-		view.Selected.held = view.holdFrom(c.last, isInventory)
+		view.Selected.held = view.holdFrom(earlier, isInventory, clusterID)
 	}
-	view.heldLive = view.holdFrom(c.last, isLive)
+	view.heldLive = view.holdFrom(earlier, isLive, clusterID)
 	c.last = view
 	return view
+}
+
+// followCluster returns which cluster a model is of, and the series to hold of it, if any.
+func (c *Collector) followCluster(m *model.Model) (clusterID maybe.Of[string], earlier seriesSource) {
+	if c.last != nil {
+		clusterID = c.last.ClusterID()
+	}
+	if m.Connected() {
+		clusterID = maybe.Known(m.Topology.ClusterID)
+	}
+
+	waiting := c.restored
+	switch {
+	case waiting != nil && clusterID.Or(waiting.clusterID) == waiting.clusterID:
+		c.restored = nil
+		return maybe.Known(waiting.clusterID), waiting.collect
+	case c.last != nil && c.last.ClusterID() == clusterID:
+		return clusterID, c.last.collect
+	default:
+		return clusterID, nil
+	}
 }

@@ -3,6 +3,8 @@ package collector
 import (
 	"slices"
 	"strings"
+
+	"example.com/kafka-lookout/internal/maybe"
 )
 
 // Hold says which of its last values a metric goes on serving while their subject is out of sight.
@@ -31,8 +33,14 @@ func isPastHalf(ratio float64) bool { return ratio > 0.5 }
 // IsHeld reports whether the metric has a Hold.
 func (m Metric) IsHeld() bool { return m.Hold.keeps != nil }
 
-// heldMetrics holds series by the name of their metric.
-type heldMetrics map[string][]heldSeries
+// heldMetrics holds series of one cluster.
+type heldMetrics struct {
+	clusterID maybe.Of[string]
+	byName    map[string][]heldSeries
+}
+
+// seriesSource visits a metric's series in an earlier view, or as an earlier process saved them.
+type seriesSource func(m Metric, visit func(labelValues []string, value float64))
 
 type heldSeries struct {
 	labelValues []string
@@ -41,28 +49,28 @@ type heldSeries struct {
 
 func (v *View) heldSeriesOf(m Metric) []heldSeries {
 	if m.Has(live) {
-		return v.heldLive[m.Name]
+		return v.heldLive.byName[m.Name]
 	}
-	return v.Selected.held[m.Name]
+	return v.Selected.held.byName[m.Name]
 }
 
-// holdFrom takes over the series of an earlier view, if any, that nothing in this one contradicts.
-func (v *View) holdFrom(earlier *View, include func(Metric) bool) heldMetrics {
+// holdFrom takes over the earlier series, if any, that nothing in this view contradicts.
+func (v *View) holdFrom(earlier seriesSource, include func(Metric) bool, clusterID maybe.Of[string]) heldMetrics {
+	held := heldMetrics{clusterID: clusterID, byName: map[string][]heldSeries{}}
 	if earlier == nil {
-		return nil
+		return held
 	}
-	held := heldMetrics{}
 	for _, metric := range Catalog() {
 		if include(metric) && metric.IsHeld() && !v.seesAllOf(metric.Hold.until) {
-			held[metric.Name] = v.withoutPresent(metric, v.outOfSight(metric, earlier))
+			held.byName[metric.Name] = v.withoutPresent(metric, v.outOfSight(metric, earlier))
 		}
 	}
 	return held
 }
 
-func (v *View) outOfSight(metric Metric, earlier *View) []heldSeries {
+func (v *View) outOfSight(metric Metric, earlier seriesSource) []heldSeries {
 	var found []heldSeries
-	earlier.collect(metric, func(labelValues []string, value float64) {
+	earlier(metric, func(labelValues []string, value float64) {
 		if metric.Hold.keeps(value) && !v.sees(metric.Hold.until, metric.subjectOf(labelValues)) {
 			found = append(found, heldSeries{labelValues: cloneAll(labelValues), value: value})
 		}

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 	"time"
 
@@ -28,6 +29,8 @@ type daemonOptions struct {
 	haste     int
 	notice    string
 	logger    *slog.Logger
+	// keepsState is false for the demo, which must leave nothing on disk.
+	keepsState bool
 }
 
 // daemon is the process: its port, its rules and a watch on each cluster.
@@ -72,6 +75,7 @@ func (d *daemon) run(ctx context.Context) error {
 	defer signal.Stop(hangUps)
 
 	d.logger.Info("Starting", "version", version())
+	d.restore()
 	group, running := errgroup.WithContext(ctx)
 	for _, w := range d.watches {
 		group.Go(func() error {
@@ -103,6 +107,15 @@ func (d *daemon) run(ctx context.Context) error {
 	}
 	d.logger.Info("Stopped")
 	return nil
+}
+
+// restore comes before serving: a scrape without the held series would end Prometheus's waits.
+func (d *daemon) restore() {
+	var wg sync.WaitGroup
+	for _, w := range d.watches {
+		wg.Go(w.state.Restore)
+	}
+	wg.Wait()
 }
 
 func (d *daemon) newServer() *http.Server {

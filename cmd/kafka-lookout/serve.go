@@ -28,9 +28,10 @@ func runServe(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	d, err := newDaemon(settings, daemonOptions{
-		loadRules: loadRules,
-		haste:     testHaste(),
-		logger:    settings.Logger(cmd.ErrOrStderr()),
+		loadRules:  loadRules,
+		haste:      testHaste(),
+		keepsState: true,
+		logger:     settings.Logger(cmd.ErrOrStderr()),
 	})
 	if err != nil {
 		return err

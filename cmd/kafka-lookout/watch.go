@@ -14,6 +14,7 @@ import (
 	"example.com/kafka-lookout/internal/model"
 	"example.com/kafka-lookout/internal/poll"
 	"example.com/kafka-lookout/internal/probe"
+	"example.com/kafka-lookout/internal/state"
 	"example.com/kafka-lookout/internal/wait"
 )
 
@@ -26,6 +27,7 @@ type watch struct {
 	poller    *poll.Poller
 	collector *collector.Collector
 	alerts    *alerts.Service
+	state     *state.Keeper
 	// probe is nil unless it is enabled.
 	probe *probe.Probe
 }
@@ -61,6 +63,18 @@ func (d *daemon) newWatch(settings config.Cluster, rules *alerts.Rules) (*watch,
 		Registerer:    registry,
 		Logger:        logger,
 	})
+	w.state = state.NewKeeper(state.Options{
+		Directory:  d.stateDirectory(),
+		Name:       settings.Name,
+		Brokers:    settings.Brokers,
+		MaxAge:     state.DefaultMaxAge / time.Duration(d.haste),
+		Settings:   options.Settings,
+		Poller:     w.poller,
+		Collector:  w.collector,
+		Alerts:     w.alerts,
+		Registerer: registry,
+		Logger:     logger,
+	})
 	if !settings.Probe.Enabled {
 		return w, nil
 	}
@@ -78,6 +92,13 @@ func (d *daemon) newWatch(settings config.Cluster, rules *alerts.Rules) (*watch,
 		Logger:     logger,
 	})
 	return w, nil
+}
+
+func (d *daemon) stateDirectory() string {
+	if !d.keepsState {
+		return state.Off
+	}
+	return string(d.settings.StateDir)
 }
 
 func newRegistry() *prometheus.Registry {
@@ -99,6 +120,7 @@ func (w *watch) run(ctx context.Context) {
 	var wg sync.WaitGroup
 	defer wg.Wait()
 	wg.Go(func() { w.poller.Run(ctx) })
+	wg.Go(func() { w.state.Run(ctx) })
 	if !w.poller.AwaitFirstPolls(ctx) {
 		return
 	}

@@ -23,6 +23,8 @@ type Memory struct {
 	Silences Silences
 	// QuorumAnsweredAt is when an active controller last answered.
 	QuorumAnsweredAt Time
+	// Resumed is set while Consumption is as an earlier process left it.
+	Resumed bool
 }
 
 // Step is one reading, with all else that is needed to learn from it.
@@ -48,7 +50,12 @@ func Advance(memory Memory, step Step) Memory {
 		memory.Replication = memory.Replication.followPings(reading, now)
 		memory.Silences = memory.Silences.advance(reading, at)
 	case *cluster.Offsets:
-		memory.Consumption = memory.Consumption.advance(reading, step.Earlier, at)
+		advance := memory.Consumption.advance
+		if memory.Resumed {
+			advance = memory.Consumption.advanceAfterRestart
+		}
+		memory.Consumption = advance(reading, step.Earlier, at)
+		memory.Resumed = false
 	case *cluster.Lookups:
 		memory.Consumption = memory.Consumption.refine(reading, step.Settings)
 	case *cluster.Transactions:

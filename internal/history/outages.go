@@ -11,6 +11,8 @@ type Outages struct {
 	// Starts holds when each recent one began.
 	Starts  []Time
 	Ongoing bool
+	// Presumed is set while only an earlier process has seen that it is Ongoing.
+	Presumed bool
 }
 
 // refusingTopics returns those with such a partition now.
@@ -45,6 +47,17 @@ func followOutages(
 		next[topic] = outages
 	}
 	return next
+}
+
+// keepPresumedOutages keeps one outage from counting again after a restart.
+// Until the settings are read, nothing says whether an incomplete ISR is under its minimum.
+func (r Replication) keepPresumedOutages(before map[cluster.TopicKey]Outages, at clock) {
+	for key := range r.Incomplete {
+		if outages := before[key.Topic]; outages.Presumed {
+			outages.Starts = recentStarts(outages.Starts, at)
+			r.Outages[key.Topic] = outages
+		}
+	}
 }
 
 func recentStarts(starts []Time, at clock) []Time {

@@ -12,7 +12,7 @@ type Pause struct {
 func (s *offsetsStep) followPause(pause Pause, earlier Commit) Pause {
 	var length time.Duration
 	if earlier.BacklogSince != Never {
-		length = s.before.ReadAt.Sub(earlier.BacklogSince)
+		length = max(0, s.before.ReadAt.Sub(earlier.BacklogSince))
 	}
 
 	wasStall := length >= s.settings.CommitPeriod

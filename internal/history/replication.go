@@ -103,6 +103,9 @@ func (r Replication) advance(metadata cluster.Metadata, earlier cluster.Readings
 	}
 
 	next.Outages = followOutages(r.Outages, next.refusingTopics(topology, earlier.Configs), at)
+	if earlier.Configs == nil {
+		next.keepPresumedOutages(r.Outages, at)
+	}
 
 	outOfSync := next.brokersOutOfSync()
 	for _, broker := range topology.Brokers {

@@ -19,15 +19,33 @@ type pingOutcome struct {
 	err     error
 }
 
-// findBroker returns the first candidate to answer a ping. Pings are raced
-// rather than the metadata, which on a large cluster is megabytes.
+// findBroker returns one that answers. Those that only an earlier process has seen
+// come after the bootstrap list, which may lead to another cluster by now.
 func (s *metadataSource) findBroker(ctx context.Context, known state) (string, error) {
+	if known.Topology != nil || len(known.memory.Replication.Brokers) == 0 {
+		return s.race(ctx, s.candidates(known), known)
+	}
+
+	address, bootstrapErr := s.race(ctx, s.candidates(state{}), known)
+	if bootstrapErr == nil {
+		return address, nil
+	}
+	isBootstrap := func(address string) bool { return slices.Contains(s.bootstrap, address) }
+	address, err := s.race(ctx, slices.DeleteFunc(s.candidates(known), isBootstrap), known)
+	if err != nil {
+		return "", bootstrapErr
+	}
+	return address, nil
+}
+
+// race returns the first address to answer a ping. Pings are raced
+// rather than the metadata, which on a large cluster is megabytes.
+func (s *metadataSource) race(ctx context.Context, waiting []string, known state) (string, error) {
 	var wg sync.WaitGroup
 	defer wg.Wait()
 	ctx, cancel := withTimeout(ctx, pingTimeout)
 	defer cancel()
 
-	waiting := s.candidates(known)
 	outcomes := make(chan pingOutcome, len(waiting))
 	running := 0
 	startPings := func(count int) {

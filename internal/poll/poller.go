@@ -38,6 +38,7 @@ type Poller struct {
 	liveness *liveness
 	polled   wait.Signal
 	changed  wait.Signal
+	recall   Recall
 	// tasks has one entry for each source, and metadata is the first.
 	tasks    []*task
 	metadata *task

@@ -42,10 +42,12 @@ func (p *Poller) readAndPublish(ctx context.Context, t *task) error {
 		return readErr
 	}
 
+	recalled := p.recallFor(reading, known)
+
 	// The step is pure, so it can run on a draft while other sources go on.
 	at := time.Now()
 	base := p.currentState()
-	draft := p.advance(base, at, reading)
+	draft := p.advance(cmp.Or(recalled, base), at, reading)
 	readings := []cluster.Reading{reading}
 
 	var followUpErr error
@@ -63,7 +65,7 @@ func (p *Poller) readAndPublish(ctx context.Context, t *task) error {
 		return errNoMetadata // It read a cluster that is no longer there.
 	}
 	if latest != base {
-		draft = p.advance(latest, at, readings...)
+		draft = p.advance(cmp.Or(recalled, latest), at, readings...)
 	}
 
 	p.publish(t, draft)

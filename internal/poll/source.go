@@ -70,6 +70,11 @@ type state struct {
 	memory history.Memory
 }
 
+// hasReadOffsets is false while the offsets in the memory are an earlier process's.
+func (s state) hasReadOffsets() bool {
+	return s.memory.Consumption.ReadAt != history.Never && !s.memory.Resumed
+}
+
 var errNoMetadata = errors.New("no recent metadata: no broker answers")
 
 // withTimeout ends with an error that says how long we waited.

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"example.com/kafka-lookout/internal/cluster"
-	"example.com/kafka-lookout/internal/history"
 	"example.com/kafka-lookout/internal/kafka"
 	"example.com/kafka-lookout/internal/maybe"
 )
@@ -38,7 +37,7 @@ func (s *followerSource) schedule() schedule {
 }
 
 func (s *followerSource) read(ctx context.Context, known state) (cluster.Reading, error) {
-	if known.memory.Consumption.ReadAt == history.Never {
+	if !known.hasReadOffsets() {
 		return nil, nil
 	}
 	topology := known.Topology

@@ -40,7 +40,7 @@ func (s *transactionSource) schedule() schedule {
 func (s *transactionSource) read(ctx context.Context, known state) (cluster.Reading, error) {
 	topology := known.Topology
 	consumption := known.memory.Consumption
-	if consumption.ReadAt == history.Never {
+	if !known.hasReadOffsets() {
 		return nil, nil
 	}
 	isUnused := len(consumption.Groups) == 0 && topology.Topic(cluster.TransactionsTopic) == nil

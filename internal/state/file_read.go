@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/klauspost/compress/zstd"
@@ -123,6 +124,15 @@ func SetAside(path string) (newPath string, err error) {
 		newPath = fmt.Sprintf("%s-%d", stem, n)
 	}
 	return newPath, os.Rename(path, newPath)
+}
+
+// setAsideFor returns the damage, with what became of the file.
+func setAsideFor(damage error, path string) error {
+	newPath, err := SetAside(path)
+	if err != nil {
+		return fmt.Errorf("%w; it cannot be set aside: %w", damage, err)
+	}
+	return fmt.Errorf("%w; it is kept as %s", damage, filepath.Base(newPath))
 }
 
 func exists(path string) bool {

@@ -7,12 +7,15 @@ import (
 	"strings"
 )
 
+// Off is the value of LOOKOUT_STATE_DIR that turns state off.
+const Off = "none"
+
 // ErrOff is returned by Root when the user has turned state off.
 var ErrOff = errors.New("LOOKOUT_STATE_DIR is none")
 
 // Root returns the state directory, given LOOKOUT_STATE_DIR. It need not exist yet.
 func Root(setting string) (string, error) {
-	if strings.EqualFold(setting, "none") {
+	if strings.EqualFold(setting, Off) {
 		return "", ErrOff
 	}
 	if setting != "" {

@@ -22,8 +22,11 @@ var errTaken = errors.New("another daemon holds the slot")
 // Slot is a directory that one daemon alone writes in. The kernel frees it when the process ends.
 type Slot struct {
 	Directory string
-	origin    Origin
-	lock      *os.File
+	// Damage is set if the slot's origin was damaged, and has been set aside.
+	Damage error
+
+	origin Origin
+	lock   *os.File
 }
 
 // Claim takes a free slot of the cluster, or makes one. It prefers one that was saved under the same
@@ -45,8 +48,18 @@ func Claim(root string, origin Origin, avoid ...string) (*Slot, error) {
 		if err != nil {
 			return nil, err
 		}
+		_, err = readOrigin(directory)
+		if errors.Is(err, ErrNewer) {
+			lock.Close()
+			continue
+		}
+
 		removeTemporaryFiles(directory)
-		return &Slot{Directory: directory, origin: origin, lock: lock}, nil
+		slot := &Slot{Directory: directory, origin: origin, lock: lock}
+		if errors.Is(err, ErrDamaged) {
+			slot.Damage = setAsideFor(err, filepath.Join(directory, originFile))
+		}
+		return slot, nil
 	}
 	return nil, fmt.Errorf("%s: all %d slots are taken", cluster, maxSlots)
 }
@@ -76,7 +89,7 @@ func lockDirectory(directory string) (*os.File, error) {
 	if err := os.MkdirAll(directory, privateDirectory); err != nil {
 		return nil, err
 	}
-	lock, err := os.OpenFile(filepath.Join(directory, lockFile), os.O_RDWR|os.O_CREATE, privateFile)
+	lock, err := openLock(filepath.Join(directory, lockFile))
 	if err != nil {
 		return nil, err
 	}
@@ -90,6 +103,15 @@ func lockDirectory(directory string) (*os.File, error) {
 		return nil, errTaken
 	}
 	return nil, &fs.PathError{Op: "lock", Path: lock.Name(), Err: err}
+}
+
+// openLock makes do with reading, so that what a read-only directory holds is still remembered.
+func openLock(path string) (*os.File, error) {
+	lock, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, privateFile)
+	if err != nil && exists(path) {
+		return os.Open(path)
+	}
+	return lock, err
 }
 
 // removeTemporaryFiles clears up after a daemon that was killed as it wrote.
@@ -107,6 +129,16 @@ func (s *Slot) MarkSaved(at time.Time) error {
 	origin := s.origin
 	origin.SavedAt = at.UTC()
 	return writeOrigin(s.Directory, origin)
+}
+
+// isHeld is false once the directory has been removed, as another daemon may then make it anew.
+func (s *Slot) isHeld() bool {
+	ours, err := s.lock.Stat()
+	if err != nil {
+		return false
+	}
+	present, err := os.Stat(s.lock.Name())
+	return err == nil && os.SameFile(ours, present)
 }
 
 // Release frees the slot, and leaves its files.

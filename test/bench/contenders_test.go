@@ -45,8 +45,9 @@ func contenders() []contender {
 	return all
 }
 
-func ourCommand(_ *testing.B, brokers, listen string) *exec.Cmd {
-	return harness.Command([]string{"LOOKOUT_BROKERS=" + brokers, "LOOKOUT_LISTEN_ADDRESS=" + listen})
+func ourCommand(b *testing.B, brokers, listen string) *exec.Cmd {
+	env := []string{"LOOKOUT_BROKERS=" + brokers, "LOOKOUT_LISTEN_ADDRESS=" + listen, harness.StateDir(b)}
+	return harness.Command(env)
 }
 
 func kminionCommand(b *testing.B, brokers, listen string) *exec.Cmd {

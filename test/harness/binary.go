@@ -46,6 +46,8 @@ func Command(env []string, args ...string) *exec.Cmd {
 	})
 	// By default, the race detector delays every exit by a second.
 	cmd.Env = append(cmd.Env, "GORACE=atexit_sleep_ms=0")
+	// No test may write in the home directory.
+	cmd.Env = append(cmd.Env, "LOOKOUT_STATE_DIR=none")
 	cmd.Env = append(cmd.Env, env...)
 	return cmd
 }

@@ -48,12 +48,15 @@ type Daemon struct {
 	SkipValidation bool
 }
 
-// StartDaemon starts the daemon, and waits until it serves.
+// StateDir returns the variable that gives a daemon a new state directory. Pass it again to restart with that state.
+func StateDir(t testing.TB) string { return "LOOKOUT_STATE_DIR=" + t.TempDir() }
+
+// StartDaemon starts the daemon, and waits until it serves. Unless env says otherwise, it remembers nothing yet.
 func StartDaemon(t testing.TB, brokers string, env ...string) *Daemon {
 	t.Helper()
 	d := &Daemon{Address: FreeAddress(), MetricsPath: "/metrics"}
-	addresses := []string{"LOOKOUT_BROKERS=" + brokers, "LOOKOUT_LISTEN_ADDRESS=" + d.Address}
-	d.Process = Start(t, "kafka-lookout", Command(append(addresses, env...)))
+	defaults := []string{"LOOKOUT_BROKERS=" + brokers, "LOOKOUT_LISTEN_ADDRESS=" + d.Address, StateDir(t)}
+	d.Process = Start(t, "kafka-lookout", Command(append(defaults, env...)))
 	awaitHTTP(t, d.Process, d.URL("/-/healthy"))
 	return d
 }
