@@ -53,8 +53,18 @@ linters:
           allow:
             - example.com/kafka-lookout/internal/cluster$
             - example.com/kafka-lookout/internal/history$
+            - example.com/kafka-lookout/internal/policy$
             - example.com/kafka-lookout/internal/maybe$
             - example.com/kafka-lookout/internal/text$
+        policy:
+          files: ["**/internal/policy/*", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - example.com/kafka-lookout/internal/cluster$
+            - example.com/kafka-lookout/internal/text$
+            - example.com/kafka-lookout/internal/textfile$
+            - example.com/kafka-lookout/internal/wait$
         risk:
           files: ["**/internal/risk/*", "**/internal/plan/*", "!$test"]
           list-mode: lax

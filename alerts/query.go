@@ -34,6 +34,9 @@ func (e engine) query(ctx context.Context, data *instant, expression parser.Expr
 		if node.Op.IsSetOperator() {
 			return e.querySets(ctx, data, node)
 		}
+		if canSplit(node) {
+			return e.queryOperation(ctx, data, node)
+		}
 	}
 
 	pruned := data.prune(expression)
@@ -52,7 +55,7 @@ func (e engine) querySets(ctx context.Context, data *instant, operation *parser.
 		return nil, nil
 	}
 
-	right, err := e.query(ctx, data, operation.RHS)
+	right, err := e.queryPartners(ctx, data, operation, left)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,10 @@
 #
 # A daemon that loses sight of Kafka goes on serving its last bad values, and
 # keep_firing_for covers a daemon that is away, so neither reads as a recovery.
+#
+# The policy file arrives as series, so no team needs a rule of its own.
+# `X * ... group_left (owner) ..._owner_info or ignoring (owner) X` is X, with
+# its owner where it has one.
 groups:
   - name: kafka-lookout
     interval: 15s
@@ -19,7 +23,7 @@ groups:
       - alert: KafkaUnreachable
         expr: |
           kafka_up == 0
-          unless on (job, instance) instance:kafka_up:cut_off
+          unless on (job, instance, cluster) instance:kafka_up:cut_off
         for: 30s
         keep_firing_for: 5m
         labels: {severity: critical, class: outage}
@@ -30,9 +34,11 @@ groups:
 
       - alert: KafkaCoordinatorUnavailable
         expr: |
-          (kafka_topic_under_min_isr_partitions{topic=~"__consumer_offsets|__transaction_state|__share_group_state"} > 0
-          or kafka_topic_offline_partitions{topic=~"__consumer_offsets|__transaction_state|__share_group_state"} > 0)
-          unless on (job, instance) instance:kafka_up:cut_off
+          ((kafka_topic_under_min_isr_partitions > 0 or kafka_topic_offline_partitions > 0)
+          * ignoring (owner) group_left (owner) kafka_topic_owner_info{topic=~"__consumer_offsets|__transaction_state|__share_group_state"}
+          or ignoring (owner) kafka_topic_under_min_isr_partitions{topic=~"__consumer_offsets|__transaction_state|__share_group_state"} > 0
+          or ignoring (owner) kafka_topic_offline_partitions{topic=~"__consumer_offsets|__transaction_state|__share_group_state"} > 0)
+          unless on (job, instance, cluster) instance:kafka_up:cut_off
         for: 10s
         keep_firing_for: 5m
         labels: {severity: critical, class: outage}
@@ -52,42 +58,79 @@ groups:
             {{- else if not $halted }} No monitored group has its coordinator there.{{ end }}
             {{- else if eq $labels.topic "__transaction_state" }} Transactional producers that hash there cannot begin or commit.
             {{- else }} Share groups that hash there cannot acknowledge records.{{ end }}
+            {{- with query (printf "kafka_topic_outage_owner_info{topic=%q,job=%q,instance=%q,cluster=%q}" $labels.topic $labels.job $labels.instance $labels.cluster)
+            | sortByLabel "owner" }} Owners hit:{{ range $i, $hit := . }}{{ if $i }},{{ end }} {{ $hit.Labels.owner }}{{ end }}.{{ end }}
           runbook_url: http://localhost:9308/runbooks/KafkaCoordinatorUnavailable
 
       - alert: KafkaPartitionsOffline
         expr: |
-          kafka_topic_offline_partitions > 0
-          unless on (job, instance) instance:kafka_up:cut_off
+          ((kafka_topic_offline_partitions > 0) * ignoring (owner) group_left (owner) kafka_topic_owner_info
+          or ignoring (owner) kafka_topic_offline_partitions > 0)
+          unless ignoring (owner) kafka_topic_ignored
+          unless ignoring (owner) kafka_topic_expendable
+          unless on (job, instance, cluster) instance:kafka_up:cut_off
         for: 10s
         keep_firing_for: 5m
         labels: {severity: critical, class: outage}
-        annotations:
+        annotations: &offline
           summary: Partitions have no leader
           description: >-
             {{ $value }} partition{{ if ne $value 1.0 }}s{{ end }} of {{ $labels.topic }}
             {{ if eq $value 1.0 }}has no leader. It{{ else }}have no leader. They{{ end }} can be neither read nor written.
+            {{- with query (printf "kafka_topic_outage_owner_info{topic=%q,job=%q,instance=%q,cluster=%q}" $labels.topic $labels.job $labels.instance $labels.cluster)
+            | sortByLabel "owner" }} Owners hit:{{ range $i, $hit := . }}{{ if $i }},{{ end }} {{ $hit.Labels.owner }}{{ end }}.{{ end }}
           runbook_url: http://localhost:9308/runbooks/KafkaPartitionsOffline
+
+      # An expendable topic is reported only once that outlasts a restart.
+      - alert: KafkaPartitionsOffline
+        expr: |
+          ((kafka_topic_offline_partitions > 0) * ignoring (owner) group_left (owner) kafka_topic_owner_info
+          or ignoring (owner) kafka_topic_offline_partitions > 0)
+          unless ignoring (owner) kafka_topic_ignored
+          and ignoring (owner) kafka_topic_expendable
+        for: 10m
+        keep_firing_for: 5m
+        labels: {severity: warning, class: outage}
+        annotations: *offline
 
       - alert: KafkaUnderMinISR
         expr: |
-          ((kafka_topic_under_min_isr_partitions > 0) - (kafka_topic_offline_partitions > 0) > 0
-          or (kafka_topic_under_min_isr_partitions > 0 unless kafka_topic_offline_partitions > 0))
-          unless on (job, instance) instance:kafka_up:cut_off
+          ((kafka_topic_unwritable_partitions > 0) * ignoring (owner) group_left (owner) kafka_topic_owner_info
+          or ignoring (owner) kafka_topic_unwritable_partitions > 0)
+          unless ignoring (owner) kafka_topic_ignored
+          unless ignoring (owner) kafka_topic_expendable
+          unless on (job, instance, cluster) instance:kafka_up:cut_off
         for: 10s
         keep_firing_for: 5m
         labels: {severity: critical, class: outage}
-        annotations:
+        annotations: &under_min_isr
           summary: Partitions refuse acks=all writes
           description: >-
             {{ $value }} partition{{ if ne $value 1.0 }}s{{ end }} of {{ $labels.topic }}
             {{ if eq $value 1.0 }}has{{ else }}have{{ end }} fewer in-sync replicas than min.insync.replicas.
+            {{- with query (printf "kafka_topic_outage_owner_info{topic=%q,job=%q,instance=%q,cluster=%q}" $labels.topic $labels.job $labels.instance $labels.cluster)
+            | sortByLabel "owner" }} Owners hit:{{ range $i, $hit := . }}{{ if $i }},{{ end }} {{ $hit.Labels.owner }}{{ end }}.{{ end }}
           runbook_url: http://localhost:9308/runbooks/KafkaUnderMinISR
+
+      - alert: KafkaUnderMinISR
+        expr: |
+          ((kafka_topic_unwritable_partitions > 0) * ignoring (owner) group_left (owner) kafka_topic_owner_info
+          or ignoring (owner) kafka_topic_unwritable_partitions > 0)
+          unless ignoring (owner) kafka_topic_ignored
+          and ignoring (owner) kafka_topic_expendable
+        for: 10m
+        keep_firing_for: 5m
+        labels: {severity: warning, class: outage}
+        annotations: *under_min_isr
 
       # Each of these may be too short for the alerts above.
       - alert: KafkaOutageRecurring
         expr: |
-          kafka_topic_recent_outages >= 3
-          unless on (job, instance) instance:kafka_up:cut_off
+          (kafka_topic_recent_outages * ignoring (owner) group_left (owner) kafka_topic_owner_info
+          or ignoring (owner) kafka_topic_recent_outages) >= 3
+          unless ignoring (owner) kafka_topic_ignored
+          unless ignoring (owner) kafka_topic_expendable
+          unless on (job, instance, cluster) instance:kafka_up:cut_off
         keep_firing_for: 5m
         labels: {severity: critical, class: outage}
         annotations:
@@ -99,7 +142,7 @@ groups:
         expr: |
           kafka_lookout_recent_disconnections >= 3
           unless on (cluster) kafka_lookout_recent_disconnections{cluster!=""} == 0
-          unless on (job, instance) instance:kafka_up:cut_off
+          unless on (job, instance, cluster) instance:kafka_up:cut_off
         keep_firing_for: 5m
         labels: {severity: critical, class: outage, scope: cluster}
         annotations:
@@ -111,7 +154,8 @@ groups:
         expr: |
           (kafka_broker_up == 0
           or (kafka_broker_unresponsive == 1 and kafka_broker_replicas > 0))
-          unless on (job, instance) instance:kafka_up:cut_off
+          unless kafka_broker_expendable
+          unless on (job, instance, cluster) instance:kafka_up:cut_off
         for: 10m
         keep_firing_for: 5m
         labels: {severity: critical, class: outage}
@@ -123,7 +167,7 @@ groups:
       - alert: KafkaQuorumUnavailable
         expr: |
           kafka_quorum_available == 0
-          unless on (job, instance) instance:kafka_up:cut_off
+          unless on (job, instance, cluster) instance:kafka_up:cut_off
         for: 10s
         keep_firing_for: 5m
         labels: {severity: critical, class: outage}
@@ -135,7 +179,7 @@ groups:
       - alert: KafkaLogDirOffline
         expr: |
           kafka_log_dir_offline == 1
-          unless on (job, instance) instance:kafka_up:cut_off
+          unless on (job, instance, cluster) instance:kafka_up:cut_off
         for: 30s
         keep_firing_for: 5m
         labels: {severity: critical, class: outage}
@@ -146,7 +190,10 @@ groups:
 
       # Longer than transaction.max.timeout.ms, 15 minutes by default.
       - alert: KafkaTransactionHanging
-        expr: kafka_topic_stuck_transaction_partitions > 0
+        expr: |
+          ((kafka_topic_stuck_transaction_partitions > 0) * ignoring (owner) group_left (owner) kafka_topic_owner_info
+          or ignoring (owner) kafka_topic_stuck_transaction_partitions > 0)
+          unless ignoring (owner) kafka_topic_ignored
         for: 20m
         keep_firing_for: 5m
         labels: {severity: warning, class: outage}
@@ -168,6 +215,8 @@ groups:
           description: >-
             {{ $value }} replica{{ if ne $value 1.0 }}s{{ end }} on broker {{ $labels.broker }}
             {{ if eq $value 1.0 }}is outside its{{ else }}are outside their{{ end }} ISR.
+            {{- with query (printf "sort_desc(kafka_broker_topic_out_of_sync_replicas{broker=%q,job=%q,instance=%q,cluster=%q})" $labels.broker $labels.job $labels.instance $labels.cluster) }}
+            Topics:{{ range $i, $topic := . }}{{ if $i }},{{ end }} {{ $topic.Labels.topic }} ({{ printf "%.0f" $topic.Value }}){{ end }}.{{ end }}
           runbook_url: http://localhost:9308/runbooks/KafkaISRShrunk
 
       # Standing risks. A cluster of one broker has none that it could fix.
@@ -183,9 +232,10 @@ groups:
 
       - alert: KafkaInternalTopicLowReplication
         expr: |
-          kafka_topic_replication_factor{topic=~"__consumer_offsets|__transaction_state|__share_group_state"} == 1
-          and ignoring (topic) count without (broker) (kafka_broker_replicas) > 1
-          unless on (job, instance) instance:kafka_up:cut_off
+          (kafka_topic_replication_factor{topic=~"__consumer_offsets|__transaction_state|__share_group_state"} * ignoring (owner) group_left (owner) kafka_topic_owner_info
+          or ignoring (owner) kafka_topic_replication_factor{topic=~"__consumer_offsets|__transaction_state|__share_group_state"}) == 1
+          and ignoring (topic, owner) count without (broker) (kafka_broker_replicas) > 1
+          unless on (job, instance, cluster) instance:kafka_up:cut_off
         for: 2m
         keep_firing_for: 5m
         labels: {severity: critical, class: risk}
@@ -196,8 +246,9 @@ groups:
 
       - alert: KafkaInternalTopicLowReplication
         expr: |
-          kafka_topic_replication_factor{topic=~"__consumer_offsets|__transaction_state|__share_group_state"} == 2
-          and ignoring (topic) count without (broker) (kafka_broker_replicas) > 2
+          (kafka_topic_replication_factor{topic=~"__consumer_offsets|__transaction_state|__share_group_state"} * ignoring (owner) group_left (owner) kafka_topic_owner_info
+          or ignoring (owner) kafka_topic_replication_factor{topic=~"__consumer_offsets|__transaction_state|__share_group_state"}) == 2
+          and ignoring (topic, owner) count without (broker) (kafka_broker_replicas) > 2
         for: 2m
         keep_firing_for: 5m
         labels: {severity: warning, class: risk}
@@ -208,8 +259,11 @@ groups:
 
       - alert: KafkaInternalTopicConcentrated
         expr: |
-          (kafka_internal_topic_sole_replica_partitions > kafka_internal_topic_leader_partitions or kafka_internal_topic_leader_partitions)
-          > ignoring (broker) group_left ()
+          ((kafka_internal_topic_sole_replica_partitions > kafka_internal_topic_leader_partitions or kafka_internal_topic_leader_partitions)
+          * ignoring (broker, owner) group_left (owner) kafka_topic_owner_info
+          or ignoring (owner) kafka_internal_topic_sole_replica_partitions > kafka_internal_topic_leader_partitions
+          or ignoring (owner) kafka_internal_topic_leader_partitions)
+          > ignoring (broker, owner) group_left ()
           1.5 * ceil(kafka_topic_partitions{topic=~"__consumer_offsets|__transaction_state|__share_group_state"}
           / ignoring (topic) group_left () count without (broker) (kafka_broker_replicas unless kafka_broker_up == 0)) + 1
         for: 15m
@@ -231,11 +285,18 @@ groups:
         labels: {severity: warning, class: risk}
         annotations:
           summary: Broker {{ $labels.broker }} leads far more than its share
-          description: Broker {{ $labels.broker }} leads {{ $value }} partitions, over one and a half times an even share.
+          description: >-
+            Broker {{ $labels.broker }} leads {{ $value }} partitions, over one and a half times an even share.
+            {{- with query (printf "sort_desc(kafka_broker_topic_leader_partitions{broker=%q,job=%q,instance=%q,cluster=%q})" $labels.broker $labels.job $labels.instance $labels.cluster) }}
+            Most are of:{{ range $i, $topic := . }}{{ if $i }},{{ end }} {{ $topic.Labels.topic }} ({{ printf "%.0f" $topic.Value }}){{ end }}.{{ end }}
           runbook_url: http://localhost:9308/runbooks/KafkaLeadersSkewed
 
       - alert: KafkaNoWriteHeadroom
-        expr: (kafka_topic_min_insync_replicas > 1) >= (kafka_topic_replication_factor > 1)
+        expr: |
+          (((kafka_topic_min_insync_replicas > 1) >= (kafka_topic_replication_factor > 1)) * ignoring (owner) group_left (owner) kafka_topic_owner_info
+          or ignoring (owner) (kafka_topic_min_insync_replicas > 1) >= (kafka_topic_replication_factor > 1))
+          unless ignoring (owner) kafka_topic_ignored
+          unless ignoring (owner) kafka_topic_expendable
         for: 15m
         keep_firing_for: 5m
         labels: {severity: warning, class: risk}
@@ -245,7 +306,12 @@ groups:
           runbook_url: http://localhost:9308/runbooks/KafkaNoWriteHeadroom
 
       - alert: KafkaUncleanElectionEnabled
-        expr: kafka_topic_unclean_leader_election_enabled == 1 unless kafka_topic_replication_factor == 1
+        expr: |
+          ((kafka_topic_unclean_leader_election_enabled == 1) * ignoring (owner) group_left (owner) kafka_topic_owner_info
+          or ignoring (owner) kafka_topic_unclean_leader_election_enabled == 1)
+          unless ignoring (owner) kafka_topic_replication_factor == 1
+          unless ignoring (owner) kafka_topic_ignored
+          unless ignoring (owner) kafka_topic_expendable
         for: 15m
         keep_firing_for: 5m
         labels: {severity: warning, class: risk}
@@ -267,6 +333,8 @@ groups:
           description: >-
             Losing rack {{ printf "%q" $labels.rack }} would leave
             {{ $value }} partition{{ if ne $value 1.0 }}s{{ end }} offline or refusing acks=all.
+            {{- with query (printf "sort_desc(kafka_rack_loss_topic_partitions{rack=%q,job=%q,instance=%q,cluster=%q})" $labels.rack $labels.job $labels.instance $labels.cluster) }}
+            Most are of:{{ range $i, $topic := . }}{{ if $i }},{{ end }} {{ $topic.Labels.topic }} ({{ printf "%.0f" $topic.Value }}){{ end }}.{{ end }}
           runbook_url: http://localhost:9308/runbooks/KafkaRackRisk
 
       - alert: KafkaQuorumAtRisk
@@ -286,12 +354,17 @@ groups:
         labels: {severity: warning, class: risk}
         annotations:
           summary: A disk of broker {{ $labels.broker }} is nearly full
-          description: The volume of {{ printf "%q" $labels.path }} on broker {{ $labels.broker }} has {{ $value | humanizePercentage }} free.
+          description: >-
+            The volume of {{ printf "%q" $labels.path }} on broker {{ $labels.broker }} has {{ $value | humanizePercentage }} free.
+            {{- with query (printf "sort_desc(kafka_broker_topic_size_bytes{broker=%q,job=%q,instance=%q,cluster=%q})" $labels.broker $labels.job $labels.instance $labels.cluster) }}
+            The broker's largest topics:{{ range $i, $topic := . }}{{ if $i }},{{ end }} {{ $topic.Labels.topic }} ({{ $topic.Value | humanize1024 }}B){{ end }}.{{ end }}
           runbook_url: http://localhost:9308/runbooks/KafkaDiskFilling
 
       # A compacted partition holds little more than its active segment of 100 MiB.
       - alert: KafkaCompactionStalled
-        expr: kafka_internal_topic_largest_partition_bytes > 2e9
+        expr: |
+          (kafka_internal_topic_largest_partition_bytes * ignoring (owner) group_left (owner) kafka_topic_owner_info
+          or ignoring (owner) kafka_internal_topic_largest_partition_bytes) > 2e9
         for: 30m
         keep_firing_for: 5m
         labels: {severity: warning, class: risk}
@@ -314,7 +387,11 @@ groups:
           runbook_url: http://localhost:9308/runbooks/KafkaCertificateExpiring
 
       - alert: KafkaReassignmentStuck
-        expr: kafka_topic_stuck_reassigning_partitions > 0
+        expr: |
+          ((kafka_topic_stuck_reassigning_partitions > 0) * ignoring (owner) group_left (owner) kafka_topic_owner_info
+          or ignoring (owner) kafka_topic_stuck_reassigning_partitions > 0)
+          unless ignoring (owner) kafka_topic_ignored
+          unless ignoring (owner) kafka_topic_expendable
         for: 30m
         keep_firing_for: 5m
         labels: {severity: warning, class: risk}
@@ -331,26 +408,36 @@ groups:
       # Lag that has a known cause is left to the alert for that cause.
       - alert: KafkaConsumerLagging
         expr: |
-          (kafka_consumergroup_lag_seconds > 600 or kafka_consumergroup_min_lag_seconds > 600)
-          unless ignoring (cause) kafka_consumergroup_lag_cause_info
-          unless ignoring (state) kafka_consumergroup_topic_info{state!="running"}
+          (kafka_consumergroup_overdue_seconds * ignoring (topic, owner) group_left (owner) kafka_consumergroup_owner_info
+          or ignoring (owner) kafka_consumergroup_overdue_seconds)
+          unless ignoring (cause, owner) kafka_consumergroup_lag_cause_info
+          unless ignoring (state, owner) kafka_consumergroup_topic_info{state!="running"}
+          unless ignoring (topic, owner) kafka_consumergroup_max_lag_seconds
+          unless ignoring (consumergroup, topic, owner) kafka_lookout_policy_sets_default_max_lag
         for: 5m
         keep_firing_for: 5m
         labels: {severity: warning, class: consumer}
-        annotations:
+        annotations: &lagging
           summary: A group is far behind
           description: >-
+            {{ $position := printf "{consumergroup=%q,topic=%q,job=%q,instance=%q,cluster=%q}"
+            $labels.consumergroup $labels.topic $labels.job $labels.instance $labels.cluster -}}
             The lag of {{ printf "%q" $labels.consumergroup }} on {{ $labels.topic }} is
-            {{ if eq $labels.__name__ "kafka_consumergroup_min_lag_seconds" }}at least {{ end }}{{ $value | humanizeDuration }}.
-            {{- with query (printf "kafka_consumergroup_oldest_unread_offset{consumergroup=%q,topic=%q,job=%q,instance=%q,cluster=%q}"
-            $labels.consumergroup $labels.topic $labels.job $labels.instance $labels.cluster) }}{{ with index . 0 }}
+            {{ if query (print "kafka_consumergroup_min_lag_seconds" $position) }}at least {{ end }}{{ $value | humanizeDuration }}.
+            {{- with query (print "kafka_consumergroup_oldest_unread_offset" $position) }}{{ with index . 0 }}
             The oldest unread record is at offset {{ printf "%.0f" .Value }} of partition {{ .Labels.partition }}, which
             {{ if or .Labels.client_id .Labels.host }}client {{ printf "%q on host %q" .Labels.client_id .Labels.host }} holds.
             {{- else }}no member is known to hold.{{ end }}{{ end }}{{ end }}
           runbook_url: http://localhost:9308/runbooks/KafkaConsumerLagging
 
       - alert: KafkaConsumerStalled
-        expr: kafka_consumergroup_stalled_partitions > 0
+        expr: |
+          ((kafka_consumergroup_stalled_partitions > 0) * ignoring (topic, owner) group_left (owner) kafka_consumergroup_owner_info
+          or ignoring (owner) kafka_consumergroup_stalled_partitions > 0)
+          unless ignoring (topic, owner) kafka_consumergroup_ignored
+          unless ignoring (consumergroup, owner) kafka_topic_ignored
+          unless ignoring (topic, owner) kafka_consumergroup_max_lag_seconds
+          unless ignoring (consumergroup, topic, owner) kafka_lookout_policy_sets_default_max_lag
         for: 10m
         keep_firing_for: 5m
         labels: {severity: warning, class: consumer}
@@ -367,7 +454,12 @@ groups:
           runbook_url: http://localhost:9308/runbooks/KafkaConsumerStalled
 
       - alert: KafkaConsumerStopped
-        expr: kafka_consumergroup_stopped_topics > 0
+        expr: |
+          ((kafka_consumergroup_stopped_topics > 0) * ignoring (owner) group_left (owner) kafka_consumergroup_owner_info
+          or ignoring (owner) kafka_consumergroup_stopped_topics > 0)
+          unless ignoring (owner) kafka_consumergroup_ignored
+          unless ignoring (owner) kafka_consumergroup_max_lag_seconds
+          unless ignoring (consumergroup, owner) kafka_lookout_policy_sets_default_max_lag
         for: 5m
         keep_firing_for: 5m
         labels: {severity: warning, class: consumer}
@@ -383,6 +475,98 @@ groups:
             at offset {{ printf "%.0f" .Value }} of partition {{ .Labels.partition }}{{ end }}{{ end }}{{ end }}
             {{- if gt (len .) 10 }} and more{{ end }}.{{ end }}
           runbook_url: http://localhost:9308/runbooks/KafkaConsumerStopped
+
+      # The same three for a group with an objective. That is a time already, so they wait no further.
+      - alert: KafkaConsumerLagging
+        expr: max without (reason, page) (kafka_consumergroup_missed_objective_seconds{reason="lagging",page="false"})
+        keep_firing_for: 5m
+        labels: {severity: warning, class: consumer, threshold: policy}
+        annotations: *lagging
+
+      - alert: KafkaConsumerLagging
+        expr: |
+          max without (reason, page) (kafka_consumergroup_missed_objective_seconds{reason="lagging",page="true"})
+          unless on (job, instance, cluster) instance:kafka_up:cut_off
+        keep_firing_for: 5m
+        labels: {severity: critical, class: consumer, threshold: policy}
+        annotations: *lagging
+
+      - alert: KafkaConsumerStalled
+        expr: max without (reason, page) (kafka_consumergroup_missed_objective_seconds{reason="stalled",page="false"})
+        keep_firing_for: 5m
+        labels: {severity: warning, class: consumer, threshold: policy}
+        annotations: &stalled_past_objective
+          summary: A running group is stuck
+          description: >-
+            {{ printf "%q" $labels.consumergroup }} commits nothing in a partition of {{ $labels.topic }},
+            and its lag of {{ $value | humanizeDuration }} is over its max_lag.
+            {{- with query (printf "kafka_consumergroup_oldest_unread_offset{consumergroup=%q,topic=%q,job=%q,instance=%q,cluster=%q}"
+            $labels.consumergroup $labels.topic $labels.job $labels.instance $labels.cluster) }}{{ with index . 0 }}
+            The oldest unread record is at offset {{ printf "%.0f" .Value }} of partition {{ .Labels.partition }}, which
+            {{ if or .Labels.client_id .Labels.host }}client {{ printf "%q on host %q" .Labels.client_id .Labels.host }} holds.
+            {{- else }}no member is known to hold.{{ end }}{{ end }}{{ end }}
+          runbook_url: http://localhost:9308/runbooks/KafkaConsumerStalled
+
+      - alert: KafkaConsumerStalled
+        expr: |
+          max without (reason, page) (kafka_consumergroup_missed_objective_seconds{reason="stalled",page="true"})
+          unless on (job, instance, cluster) instance:kafka_up:cut_off
+        keep_firing_for: 5m
+        labels: {severity: critical, class: consumer, threshold: policy}
+        annotations: *stalled_past_objective
+
+      - alert: KafkaConsumerStopped
+        expr: max without (topic, reason, page) (kafka_consumergroup_missed_objective_seconds{reason="stopped",page="false"})
+        keep_firing_for: 5m
+        labels: {severity: warning, class: consumer, threshold: policy}
+        annotations: &stopped_past_objective
+          summary: A group has stopped with a backlog
+          description: >-
+            {{ printf "%q" $labels.consumergroup }} is not reading, and its lag of {{ $value | humanizeDuration }} is over its max_lag.
+            {{- $group := printf "consumergroup=%q,job=%q,instance=%q,cluster=%q" $labels.consumergroup $labels.job $labels.instance $labels.cluster }}
+            {{- with query (printf "kafka_consumergroup_missed_objective_seconds{reason='stopped',%s}" $group) | sortByLabel "topic" }} It has stopped on
+            {{- range $i, $topic := . }}{{ if lt $i 10 }}{{ if $i }},{{ end }} {{ $topic.Labels.topic }}
+            {{- range query (printf "kafka_consumergroup_oldest_unread_offset{topic=%q,%s}" $topic.Labels.topic $group) }}
+            at offset {{ printf "%.0f" .Value }} of partition {{ .Labels.partition }}{{ end }}{{ end }}{{ end }}
+            {{- if gt (len .) 10 }} and more{{ end }}.{{ end }}
+          runbook_url: http://localhost:9308/runbooks/KafkaConsumerStopped
+
+      - alert: KafkaConsumerStopped
+        expr: |
+          max without (topic, reason, page) (kafka_consumergroup_missed_objective_seconds{reason="stopped",page="true"})
+          unless on (job, instance, cluster) instance:kafka_up:cut_off
+        keep_firing_for: 5m
+        labels: {severity: critical, class: consumer, threshold: policy}
+        annotations: *stopped_past_objective
+
+      - alert: KafkaTopicSilent
+        expr: max without (page) (kafka_topic_overdue_silence_seconds{page="false"})
+        keep_firing_for: 5m
+        labels: {severity: warning, class: consumer}
+        annotations: &silent
+          summary: A topic's producers have stopped
+          description: Nothing has been written to {{ $labels.topic }} for {{ $value | humanizeDuration }}, which is over its max_silence.
+          runbook_url: http://localhost:9308/runbooks/KafkaTopicSilent
+
+      - alert: KafkaTopicSilent
+        expr: |
+          max without (page) (kafka_topic_overdue_silence_seconds{page="true"})
+          unless on (job, instance, cluster) instance:kafka_up:cut_off
+        keep_firing_for: 5m
+        labels: {severity: critical, class: consumer}
+        annotations: *silent
+
+      - alert: KafkaPolicyNameMissing
+        expr: kafka_consumergroup_missing == 1 or kafka_topic_missing == 1
+        for: 10m
+        keep_firing_for: 5m
+        labels: {severity: warning, class: consumer}
+        annotations:
+          summary: A group or topic that the policy names does not exist
+          description: >-
+            The policy names the {{ with $labels.topic }}topic {{ printf "%q" . }}{{ else }}group {{ printf "%q" $labels.consumergroup }}{{ end }},
+            which does not exist or is hidden from the monitor.
+          runbook_url: http://localhost:9308/runbooks/KafkaPolicyNameMissing
 
       # The youngest backlog is the likeliest to belong to something that should be running.
       - alert: KafkaIdleGroups
@@ -402,7 +586,10 @@ groups:
           runbook_url: http://localhost:9308/runbooks/KafkaIdleGroups
 
       - alert: KafkaConsumerNotCommitting
-        expr: kafka_consumergroup_not_committing == 1
+        expr: |
+          ((kafka_consumergroup_not_committing == 1) * ignoring (owner) group_left (owner) kafka_consumergroup_owner_info
+          or ignoring (owner) kafka_consumergroup_not_committing == 1)
+          unless ignoring (owner) kafka_consumergroup_ignored
         for: 10m
         keep_firing_for: 5m
         labels: {severity: warning, class: consumer}
@@ -412,7 +599,11 @@ groups:
           runbook_url: http://localhost:9308/runbooks/KafkaConsumerNotCommitting
 
       - alert: KafkaConsumerOffsetOutOfRange
-        expr: kafka_consumergroup_out_of_range_partitions > 0
+        expr: |
+          ((kafka_consumergroup_out_of_range_partitions > 0) * ignoring (topic, owner) group_left (owner) kafka_consumergroup_owner_info
+          or ignoring (owner) kafka_consumergroup_out_of_range_partitions > 0)
+          unless ignoring (topic, owner) kafka_consumergroup_ignored
+          unless ignoring (consumergroup, owner) kafka_topic_ignored
         for: 5m
         keep_firing_for: 5m
         labels: {severity: warning, class: consumer}
@@ -425,20 +616,27 @@ groups:
 
       - alert: KafkaConsumerLostRecords
         expr: |
-          time() - kafka_consumergroup_last_loss_timestamp_seconds < 900
-          and ignoring (state) kafka_consumergroup_topic_info{state="running"}
-          unless on (job, instance) instance:kafka_up:cut_off
+          (kafka_consumergroup_last_loss_timestamp_seconds * ignoring (topic, owner) group_left (owner) kafka_consumergroup_owner_info
+          or ignoring (owner) kafka_consumergroup_last_loss_timestamp_seconds) > time() - 900
+          and ignoring (state, owner) kafka_consumergroup_topic_info{state="running"}
+          unless ignoring (topic, owner) kafka_consumergroup_ignored
+          unless ignoring (consumergroup, owner) kafka_topic_ignored
+          unless ignoring (consumergroup, owner) kafka_topic_expendable
+          unless on (job, instance, cluster) instance:kafka_up:cut_off
         keep_firing_for: 5m
         labels: {severity: critical, class: consumer}
-        annotations:
+        annotations: &lost_records
           summary: A running group has lost records
           description: Kafka deleted records of {{ $labels.topic }} that {{ printf "%q" $labels.consumergroup }} had not committed.
           runbook_url: http://localhost:9308/runbooks/KafkaConsumerLostRecords
 
       - alert: KafkaConsumerLostRecords
         expr: |
-          time() - kafka_consumergroup_last_loss_timestamp_seconds < 900
-          and ignoring (state) kafka_consumergroup_topic_info{state="stopped"}
+          (kafka_consumergroup_last_loss_timestamp_seconds * ignoring (topic, owner) group_left (owner) kafka_consumergroup_owner_info
+          or ignoring (owner) kafka_consumergroup_last_loss_timestamp_seconds) > time() - 900
+          and ignoring (state, owner) kafka_consumergroup_topic_info{state="stopped"}
+          unless ignoring (topic, owner) kafka_consumergroup_ignored
+          unless ignoring (consumergroup, owner) kafka_topic_ignored
         keep_firing_for: 5m
         labels: {severity: warning, class: consumer}
         annotations:
@@ -446,24 +644,45 @@ groups:
           description: Kafka deleted records of {{ $labels.topic }} that {{ printf "%q" $labels.consumergroup }} had not committed.
           runbook_url: http://localhost:9308/runbooks/KafkaConsumerLostRecords
 
+      - alert: KafkaConsumerLostRecords
+        expr: |
+          (kafka_consumergroup_last_loss_timestamp_seconds * ignoring (topic, owner) group_left (owner) kafka_consumergroup_owner_info
+          or ignoring (owner) kafka_consumergroup_last_loss_timestamp_seconds) > time() - 900
+          and ignoring (state, owner) kafka_consumergroup_topic_info{state="running"}
+          unless ignoring (topic, owner) kafka_consumergroup_ignored
+          unless ignoring (consumergroup, owner) kafka_topic_ignored
+          and ignoring (consumergroup, owner) kafka_topic_expendable
+        keep_firing_for: 5m
+        labels: {severity: warning, class: consumer, expendable: "true"}
+        annotations: *lost_records
+
       # A new group that reads from the beginning is near the limit too, but gains on it.
       - alert: KafkaConsumerNearDataLoss
         expr: |
-          (kafka_consumergroup_retention_used_ratio > 0.75 unless kafka_consumergroup_catching_up)
-          and ignoring (state) kafka_consumergroup_topic_info{state="running"}
-          unless on (job, instance) instance:kafka_up:cut_off
+          ((kafka_consumergroup_retention_used_ratio * ignoring (topic, owner) group_left (owner) kafka_consumergroup_owner_info
+          or ignoring (owner) kafka_consumergroup_retention_used_ratio) > 0.75
+          unless ignoring (owner) kafka_consumergroup_catching_up)
+          and ignoring (state, owner) kafka_consumergroup_topic_info{state="running"}
+          unless ignoring (topic, owner) kafka_consumergroup_ignored
+          unless ignoring (consumergroup, owner) kafka_topic_ignored
+          unless ignoring (consumergroup, owner) kafka_topic_expendable
+          unless on (job, instance, cluster) instance:kafka_up:cut_off
         for: 2m
         keep_firing_for: 5m
         labels: {severity: critical, class: consumer}
-        annotations:
+        annotations: &near_data_loss
           summary: A running group is about to lose records
           description: The backlog of {{ printf "%q" $labels.consumergroup }} on {{ $labels.topic }} is {{ $value | humanizePercentage }} of the way to being deleted.
           runbook_url: http://localhost:9308/runbooks/KafkaConsumerNearDataLoss
 
       - alert: KafkaConsumerNearDataLoss
         expr: |
-          (kafka_consumergroup_retention_used_ratio > 0.75 unless kafka_consumergroup_catching_up)
-          and ignoring (state) kafka_consumergroup_topic_info{state="stopped"}
+          ((kafka_consumergroup_retention_used_ratio * ignoring (topic, owner) group_left (owner) kafka_consumergroup_owner_info
+          or ignoring (owner) kafka_consumergroup_retention_used_ratio) > 0.75
+          unless ignoring (owner) kafka_consumergroup_catching_up)
+          and ignoring (state, owner) kafka_consumergroup_topic_info{state="stopped"}
+          unless ignoring (topic, owner) kafka_consumergroup_ignored
+          unless ignoring (consumergroup, owner) kafka_topic_ignored
         for: 2m
         keep_firing_for: 5m
         labels: {severity: warning, class: consumer}
@@ -472,10 +691,26 @@ groups:
           description: The backlog of {{ printf "%q" $labels.consumergroup }} on {{ $labels.topic }} is {{ $value | humanizePercentage }} of the way to being deleted.
           runbook_url: http://localhost:9308/runbooks/KafkaConsumerNearDataLoss
 
+      - alert: KafkaConsumerNearDataLoss
+        expr: |
+          ((kafka_consumergroup_retention_used_ratio * ignoring (topic, owner) group_left (owner) kafka_consumergroup_owner_info
+          or ignoring (owner) kafka_consumergroup_retention_used_ratio) > 0.75
+          unless ignoring (owner) kafka_consumergroup_catching_up)
+          and ignoring (state, owner) kafka_consumergroup_topic_info{state="running"}
+          unless ignoring (topic, owner) kafka_consumergroup_ignored
+          unless ignoring (consumergroup, owner) kafka_topic_ignored
+          and ignoring (consumergroup, owner) kafka_topic_expendable
+        for: 2m
+        keep_firing_for: 5m
+        labels: {severity: warning, class: consumer, expendable: "true"}
+        annotations: *near_data_loss
+
       - alert: KafkaConsumerOffsetsExpiring
         expr: |
-          kafka_consumergroup_offsets_retention_start_timestamp_seconds
-          < ignoring (consumergroup) group_left () time() - 0.85 * kafka_offsets_retention_seconds
+          (kafka_consumergroup_offsets_retention_start_timestamp_seconds * ignoring (owner) group_left (owner) kafka_consumergroup_owner_info
+          or ignoring (owner) kafka_consumergroup_offsets_retention_start_timestamp_seconds)
+          < ignoring (consumergroup, owner) group_left () time() - 0.85 * kafka_offsets_retention_seconds
+          unless ignoring (owner) kafka_consumergroup_ignored
         for: 1m
         keep_firing_for: 5m
         labels: {severity: warning, class: consumer}
@@ -487,7 +722,11 @@ groups:
           runbook_url: http://localhost:9308/runbooks/KafkaConsumerOffsetsExpiring
 
       - alert: KafkaConsumerRewound
-        expr: time() - kafka_consumergroup_last_rewind_timestamp_seconds < 900
+        expr: |
+          (kafka_consumergroup_last_rewind_timestamp_seconds * ignoring (topic, owner) group_left (owner) kafka_consumergroup_owner_info
+          or ignoring (owner) kafka_consumergroup_last_rewind_timestamp_seconds) > time() - 900
+          unless ignoring (topic, owner) kafka_consumergroup_ignored
+          unless ignoring (consumergroup, owner) kafka_topic_ignored
         keep_firing_for: 5m
         labels: {severity: warning, class: consumer}
         annotations:
@@ -496,7 +735,10 @@ groups:
           runbook_url: http://localhost:9308/runbooks/KafkaConsumerRewound
 
       - alert: KafkaConsumerRebalancing
-        expr: kafka_consumergroup_rebalancing == 1
+        expr: |
+          ((kafka_consumergroup_rebalancing == 1) * ignoring (owner) group_left (owner) kafka_consumergroup_owner_info
+          or ignoring (owner) kafka_consumergroup_rebalancing == 1)
+          unless ignoring (owner) kafka_consumergroup_ignored
         for: 30m
         keep_firing_for: 5m
         labels: {severity: warning, class: consumer}
@@ -510,7 +752,7 @@ groups:
       - alert: KafkaProbeDeliveryFailing
         expr: |
           kafka_probe_delivery_success == 0
-          unless on (job, instance) instance:kafka_up:cut_off
+          unless on (job, instance, cluster) instance:kafka_up:cut_off
         for: 30s
         keep_firing_for: 5m
         labels: {severity: critical, class: outage}
@@ -522,7 +764,7 @@ groups:
       - alert: KafkaProbeCommitFailing
         expr: |
           kafka_probe_commit_success == 0
-          unless on (job, instance) instance:kafka_up:cut_off
+          unless on (job, instance, cluster) instance:kafka_up:cut_off
         for: 30s
         keep_firing_for: 5m
         labels: {severity: critical, class: outage}
@@ -534,7 +776,7 @@ groups:
       - alert: KafkaProbeRecordsLost
         expr: |
           kafka_probe_recent_loss == 1
-          unless on (job, instance) instance:kafka_up:cut_off
+          unless on (job, instance, cluster) instance:kafka_up:cut_off
         keep_firing_for: 5m
         labels: {severity: critical, class: outage}
         annotations:
@@ -603,6 +845,26 @@ groups:
           summary: An Alertmanager does not take the daemon's alerts
           description: Pushes to {{ $labels.alertmanager }} fail or are refused. The daemon's log and status page say why.
           runbook_url: http://localhost:9308/runbooks/KafkaLookoutAlertingFailing
+
+      - alert: KafkaPolicyRefused
+        expr: kafka_lookout_policy_load_success == 0
+        for: 1m
+        keep_firing_for: 5m
+        labels: {severity: warning, class: monitor}
+        annotations:
+          summary: The policy file is refused
+          description: An older policy stays in force, and the daemon would not start again. Its log and status page give the line.
+          runbook_url: http://localhost:9308/runbooks/KafkaPolicyRefused
+
+      - alert: KafkaPolicyEntryUnused
+        expr: kafka_lookout_policy_unused_entry_info
+        for: 1m
+        keep_firing_for: 5m
+        labels: {severity: warning, class: monitor}
+        annotations:
+          summary: An entry of the policy can never take effect
+          description: Under {{ $labels.section }}, the entry {{ $labels.match }} {{ $labels.reason }}.
+          runbook_url: http://localhost:9308/runbooks/KafkaPolicyEntryUnused
 
       - alert: KafkaLookoutBlind
         expr: instance:kafka_up:cut_off

@@ -14,6 +14,8 @@ type selection struct {
 	// operator is zero for a selector alone.
 	operator parser.ItemType
 	number   float64
+	// among narrows it further, to what could match the other operand.
+	among []labelValues
 }
 
 // asSelection reports false for a node that does more than pick series.
@@ -82,6 +84,11 @@ func (s selection) requiredValue(name string) string {
 func (s selection) picks(value float64, label func(name string) string) bool {
 	if !s.passes(value) {
 		return false
+	}
+	for _, allowed := range s.among {
+		if !allowed.values[label(allowed.name)] {
+			return false
+		}
 	}
 	for _, matcher := range s.matchers {
 		if !matcher.Matches(label(matcher.Name)) {

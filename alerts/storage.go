@@ -11,22 +11,25 @@ import (
 
 // storageOf returns what the engine reads: the series of an instant that at least one of useful picks.
 func storageOf(data *instant, useful []selection) storage.Queryable {
+	return storageOver(func(wanted selection) promql.Vector { return data.read(wanted, useful) })
+}
+
+func storageOver(read func(wanted selection) promql.Vector) storage.Queryable {
 	return storage.QueryableFunc(func(int64, int64) (storage.Querier, error) {
-		return querier{Querier: storage.NoopQuerier(), data: data, useful: useful}, nil
+		return querier{Querier: storage.NoopQuerier(), read: read}, nil
 	})
 }
 
 type querier struct {
 	// The engine calls only Select and Close.
 	storage.Querier
-	data   *instant
-	useful []selection
+	read func(wanted selection) promql.Vector
 }
 
 func (q querier) Select(
 	_ context.Context, _ bool, _ *storage.SelectHints, matchers ...*labels.Matcher,
 ) storage.SeriesSet {
-	return &seriesSet{remaining: q.data.read(selection{matchers: matchers}, q.useful)}
+	return &seriesSet{remaining: q.read(selection{matchers: matchers})}
 }
 
 // seriesSet shows each sample of a vector as a series with one point.

@@ -68,6 +68,8 @@ var Catalog = sync.OnceValue(func() []Metric {
 		quorumMetrics(),
 		storageMetrics(),
 		replicaMetrics(),
+		culpritMetrics(),
+		policyMetrics(),
 	)
 })
 

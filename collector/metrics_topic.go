@@ -75,6 +75,13 @@ func topicMetrics() []Metric {
 			Hold:   badNews(settingsAreRead),
 			Series: perTopic(func(t *model.Topic) value { return maybeNumber(t.UnderMinISR) }),
 		},
+		{
+			Name:   "kafka_topic_unwritable_partitions",
+			Help:   "Those of them that have a leader, and refuse acks=all. Left out at 0.",
+			Traits: Replication,
+			Hold:   badNews(settingsAreRead),
+			Series: perTopic(func(t *model.Topic) value { return unlessZero(t.Unwritable()) }),
+		},
 	}
 }
 

@@ -45,8 +45,11 @@ const (
 	followersAreRead
 	transactionsAreRead
 	offsetsRetentionIsRead
+	writesAreRead
 	groupsAreListed
 	allGroupsAreRead
+	// groupIsKnown needs only to know whether it exists.
+	groupIsKnown
 	coordinatorIsKnown
 	// positionIsRead needs the commits and all logs.
 	positionIsRead
@@ -65,10 +68,19 @@ func (v *View) CanJudge(name string, label func(name string) string, age time.Du
 	}
 
 	about := newSubject(label)
-	if metric.Hold.until != progressIsRead {
+	switch metric.Hold.until {
+	case progressIsRead:
+		return v.sees(positionIsRead, about) && !v.mayBeInOldTrouble(about, age)
+	case writesAreRead:
+		return v.sees(writesAreRead, about) && !mayBeInOldSilence(v.Model.Topic(about.topic))
+	default:
 		return v.sees(metric.Hold.until, about)
 	}
-	return v.sees(positionIsRead, about) && !v.mayBeInOldTrouble(about, age)
+}
+
+// mayBeInOldSilence reports whether a topic with a max_silence has had no write since we began. It may be nil.
+func mayBeInOldSilence(topic *model.Topic) bool {
+	return topic != nil && topic.Terms.MaxSilence > 0 && !topic.Terms.Ignore && topic.Traffic.Written.Or(0) == 0
 }
 
 // mayBeInOldTrouble passes over the leftover commits of a group that is seen to work on other topics.
@@ -91,7 +103,7 @@ func (v *View) ListsAllGroups() bool { return maybe.Is(v.Model.UnlistedOffsetsPa
 // seesAllOf spares a healthy cluster a walk over its topics and groups.
 func (v *View) seesAllOf(needed sight) bool {
 	switch needed {
-	case positionIsRead, progressIsRead, aBacklogIsRead:
+	case groupIsKnown, positionIsRead, progressIsRead, aBacklogIsRead:
 		return v.Model.SeesAllGroups() && len(v.Model.Topics) > 0
 	case metadataIsRead:
 		return v.Model.Connected() && len(v.Model.Topics) > 0
@@ -115,6 +127,8 @@ func (v *View) sees(needed sight, about subject) bool {
 	case settingsAreRead:
 		// A full ISR is never under its minimum, whatever that is.
 		return topic == nil || topic.Config.Known || m.SeesConfigs && topic.UnderReplicated == 0
+	case writesAreRead:
+		return topic == nil || topic.Terms.MaxSilence == 0 || topic.Traffic.Silence.Known
 	case sizeIsRead:
 		return topic == nil || topic.Bytes().Known
 	case disksAreRead:
@@ -135,7 +149,7 @@ func (v *View) sees(needed sight, about subject) bool {
 		return m.UnlistedOffsetsPartitions.Known
 	case allGroupsAreRead:
 		return m.SeesAllGroups()
-	case coordinatorIsKnown, positionIsRead, progressIsRead, aBacklogIsRead:
+	case groupIsKnown, coordinatorIsKnown, positionIsRead, progressIsRead, aBacklogIsRead:
 		return v.seesGroup(needed, about)
 	default:
 		return true
@@ -154,6 +168,8 @@ func (v *View) seesGroup(needed sight, about subject) bool {
 	switch {
 	case group == nil:
 		return v.Model.WouldKnowGroup(about.group)
+	case needed == groupIsKnown:
+		return true
 	case needed == coordinatorIsKnown:
 		return group.CoordinatorAvailable.Known
 	case !group.Positions.Known:

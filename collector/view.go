@@ -32,10 +32,14 @@ type Selection struct {
 	held heldMetrics
 	// positions holds those of all Groups in one list, as two dozen metrics walk them.
 	positions []groupPosition
+	// groupsWithTerms holds those of Groups that the policy says anything of.
+	groupsWithTerms []*model.Group
 	// rejected holds the topics that have no series for partitions or groups.
 	rejected      map[*model.Topic]bool
 	idleGroups    func() []idleGroup
 	groupsByLabel func() map[string]*model.Group
+	misses        func() []missedObjective
+	ownersHit     func() map[string][]string
 }
 
 type groupPosition struct {
@@ -44,6 +48,10 @@ type groupPosition struct {
 }
 
 func newSelection(inventory *model.Inventory, options Options) *Selection {
+	return selectGroupsOf(anyOwner, inventory, options)
+}
+
+func selectGroupsOf(owner string, inventory *model.Inventory, options Options) *Selection {
 	s := &Selection{
 		Topics:    make([]*model.Topic, 0, len(inventory.Topics)),
 		Groups:    make([]*model.Group, 0, len(inventory.Groups)),
@@ -52,6 +60,8 @@ func newSelection(inventory *model.Inventory, options Options) *Selection {
 	}
 	s.idleGroups = sync.OnceValue(s.findIdleGroups)
 	s.groupsByLabel = sync.OnceValue(s.indexGroups)
+	s.misses = sync.OnceValue(s.findMisses)
+	s.ownersHit = sync.OnceValue(s.findOwnersHit)
 	if options.ReplicationChecks && inventory.Connected() {
 		s.Losses = maybe.Known(risk.EachLoss(inventory))
 	}
@@ -71,7 +81,13 @@ func newSelection(inventory *model.Inventory, options Options) *Selection {
 		if !options.Groups.allows(group.Name) || group.Probe() {
 			continue
 		}
+		if owner != anyOwner && group.Terms.Owner != owner {
+			continue
+		}
 		s.Groups = append(s.Groups, group)
+		if group.Terms != (model.Terms{}) {
+			s.groupsWithTerms = append(s.groupsWithTerms, group)
+		}
 		for position := range s.Positions(group) {
 			s.positions = append(s.positions, groupPosition{groupLabel: group.Label, Position: position})
 		}

@@ -32,6 +32,7 @@ const (
 type checkCommand struct {
 	clientFlags
 	loss    lossFlags
+	policy  policyFlags
 	timeout time.Duration
 }
 
@@ -43,6 +44,7 @@ func newCheckCommand() *cobra.Command {
 		Long: `Say what is wrong, worst first. Where that depends on whether a group is
 moving, it reads the cluster again, for up to 36 seconds.
 Exit 0 healthy, 1 warnings, 2 critical, 3 could not tell.
+It goes by the policy in LOOKOUT_POLICY_FILE, as the daemon does.
 
 With --without-broker or --without-rack, say instead what that loss would hit.
 It is safe only if every other broker and controller answers and has caught up,
@@ -56,6 +58,7 @@ Exit 0 safe, 2 not safe, 3 could not tell.`,
 	}
 	c.register(command)
 	c.loss.register(command)
+	c.policy.register(command)
 	command.Flags().DurationVar(&c.timeout, "wait", 0, "poll for up to this long until the answer is safe")
 	return command
 }
@@ -70,6 +73,10 @@ func (c *checkCommand) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	defer conn.Close()
+	conn.policy, err = c.policy.load(conn.settings)
+	if err != nil {
+		return err
+	}
 	rules, err := loadRules(conn.process)
 	if err != nil {
 		return err
@@ -110,10 +117,16 @@ func (c *checkCommand) judgeHealth(ctx context.Context, conn *connection, rules 
 	m := conn.read(ctx)
 	onlyModel := func() *model.Model { return m }
 	view := collector.New(onlyModel, prometheus.NewRegistry(), collectorOptions(conn.settings)).View()
+	if c.policy.owner != "" {
+		view = view.OfOwner(c.policy.owner)
+	}
 
 	evaluator := alerts.NewEvaluator(rules.ForOnePoll(), alertLabels(conn.settings), conn.process.PublicURL())
 	err := evaluator.Evaluate(ctx, view, time.Now())
 	evaluation := alerts.Evaluation{Alerts: evaluator.Alerts(), Err: err}
+	if c.policy.owner != "" {
+		evaluation.Alerts = report.AlertsFor(c.policy.owner, view, evaluation.Alerts)
+	}
 
 	hits := report.HitsPrinted
 	if c.output == jsonOutput {

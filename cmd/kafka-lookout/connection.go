@@ -10,6 +10,7 @@ import (
 	"example.com/kafka-lookout/internal/config"
 	"example.com/kafka-lookout/internal/kafka"
 	"example.com/kafka-lookout/internal/model"
+	"example.com/kafka-lookout/internal/policy"
 	"example.com/kafka-lookout/internal/poll"
 )
 
@@ -19,6 +20,8 @@ type connection struct {
 	settings config.Cluster
 	client   *kafka.Client
 	poller   *poll.Poller
+	// policy is nil for a command that needs none.
+	policy *policy.Policy
 }
 
 // connect reads the environment, and lets the flags win.
@@ -51,6 +54,8 @@ func (f *clientFlags) connect(search poll.Search) (*connection, error) {
 	options := pollOptions(settings, search, testHaste(), slog.New(slog.DiscardHandler))
 	// A command does not watch for long enough to tell a stall from a consumer that commits seldom.
 	options.Settings.Stall = math.MaxInt64
+	// It reads again instead, if a group seems to be behind.
+	options.Settings.Recovery = 0
 	poller := poll.New(client, options)
 	return &connection{process: all.Process, settings: settings, client: client, poller: poller}, nil
 }
@@ -83,7 +88,7 @@ func (f *clientFlags) chooseCluster(all config.Config) (config.Cluster, error) {
 
 // read polls the metadata and the named sources, or all of them, once.
 func (c *connection) read(ctx context.Context, sources ...string) *model.Model {
-	return model.New(c.poller.Once(ctx, sources...))
+	return model.New(c.poller.Once(ctx, sources...).Under(policy.Version{Policy: c.policy}))
 }
 
 // readTopics is for a command that has nothing to say of a cluster that it cannot reach.

@@ -45,8 +45,9 @@ func (c *checkCommand) judgeLoss(ctx context.Context, conn *connection) (judged,
 	}
 
 	gate.Advise(report.Commands{
-		Flags: c.connectionFlags(),
-		Tools: plan.Tools{Bootstrap: conn.settings.Brokers.String(), Properties: toolProperties(conn.settings)},
+		Flags:      c.connectionFlags(),
+		CheckFlags: c.policy.gateFlags(),
+		Tools:      plan.Tools{Bootstrap: conn.settings.Brokers.String(), Properties: toolProperties(conn.settings)},
 	})
 	gate.Lasting = gate.Lasting || isTurnedAway(first)
 	return judged{Judgement: gate, lasting: gate.Lasting}, nil

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -10,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
+	"example.com/kafka-lookout/internal/text"
 )
 
 // Kubernetes sets these for a Service whose name starts with "lookout".
@@ -84,9 +83,4 @@ func isNeverShared(name string) bool {
 }
 
 // nearest returns the known name that is the fewest edits away.
-func nearest(name string, known []string) string {
-	name = strings.ToUpper(name)
-	return slices.MinFunc(known, func(a, b string) int {
-		return cmp.Compare(levenshtein.ComputeDistance(a, name), levenshtein.ComputeDistance(b, name))
-	})
-}
+func nearest(name string, known []string) string { return text.Nearest(strings.ToUpper(name), known) }

@@ -27,15 +27,6 @@ type Broker struct {
 	RecentEpisodes int
 }
 
-// Load counts what one broker holds.
-type Load struct {
-	Leaders   int
-	Replicas  int
-	OutOfSync int
-	// SoleReplicas counts the partitions that have no other copy.
-	SoleReplicas int
-}
-
 func newBrokers(snapshot Snapshot, inventory *Inventory) []Broker {
 	remembered := snapshot.Memory.Replication.Brokers
 	brokers := make([]Broker, len(remembered))
@@ -56,54 +47,4 @@ func newBrokers(snapshot Snapshot, inventory *Inventory) []Broker {
 		}
 	}
 	return brokers
-}
-
-func (inv *Inventory) addLoads() {
-	topology := inv.Topology
-	inv.loads = Loads(topology, topology.Topics...)
-
-	inv.internalLoads = make(map[int32]map[string]*Load, len(topology.Brokers))
-	for _, broker := range topology.Brokers {
-		inv.internalLoads[broker.ID] = map[string]*Load{}
-	}
-	for _, name := range cluster.InternalTopics() {
-		if topic := topology.Topic(name); topic != nil {
-			for id, load := range Loads(topology, *topic) {
-				inv.internalLoads[id][name] = load
-			}
-		}
-	}
-}
-
-// Loads counts what each broker holds of these topics. Every broker has an entry.
-func Loads(topology *cluster.Topology, topics ...cluster.Topic) map[int32]*Load {
-	loads := make(map[int32]*Load, len(topology.Brokers))
-	for _, broker := range topology.Brokers {
-		loads[broker.ID] = &Load{}
-	}
-	for _, topic := range topics {
-		for i := range topic.Partitions {
-			partition := &topic.Partitions[i]
-			for _, id := range partition.Replicas {
-				loads[id].add(partition, id)
-			}
-		}
-	}
-	return loads
-}
-
-func (l *Load) add(partition *cluster.Partition, broker int32) {
-	leads := partition.Leader == broker
-	outOfSync := partition.OutOfSync(broker)
-
-	l.Replicas++
-	if leads {
-		l.Leaders++
-	}
-	if outOfSync {
-		l.OutOfSync++
-	}
-	if partition.ReplicationFactor() == 1 && (leads || outOfSync) {
-		l.SoleReplicas++
-	}
 }

@@ -23,6 +23,9 @@ func (m *Model) Doubts() []string {
 			doubts = append(doubts, source.Name+": the first poll is under way")
 		}
 	}
+	if m.PolicyRefusal != nil {
+		doubts = append(doubts, "an older policy is in force: "+m.PolicyRefusal.Error())
+	}
 	if m.InternalTopicsHidden.Or(false) {
 		doubts = append(doubts, "there are groups, but "+cluster.OffsetsTopic+" is hidden: grant Describe on it")
 	}

@@ -8,6 +8,7 @@ import (
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/history"
 	"example.com/kafka-lookout/internal/maybe"
+	"example.com/kafka-lookout/internal/policy"
 	"example.com/kafka-lookout/internal/text"
 )
 
@@ -16,6 +17,7 @@ type Group struct {
 	Name string
 	// Label is the name as valid UTF-8.
 	Label string
+	Terms policy.Terms
 	// Listing is unknown for a group that we remember and that no broker lists.
 	Listing maybe.Of[*cluster.Group]
 	// Positions is sorted by topic.
@@ -93,6 +95,7 @@ type moment struct {
 	now         history.Time
 	settings    history.Settings
 	consumption history.Consumption
+	policy      *policy.Policy
 }
 
 func (inv *Inventory) addGroups(snapshot Snapshot) {
@@ -101,7 +104,7 @@ func (inv *Inventory) addGroups(snapshot Snapshot) {
 		return
 	}
 	consumption := snapshot.Memory.Consumption
-	at := &moment{now: consumption.ReadAt, settings: snapshot.Settings, consumption: consumption}
+	at := &moment{now: consumption.ReadAt, settings: snapshot.Settings, consumption: consumption, policy: inv.Policy}
 	offsetsTopic := inv.Topic(cluster.OffsetsTopic)
 
 	inv.AllGroupsRead = reading.AllRead

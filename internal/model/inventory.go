@@ -2,9 +2,11 @@ package model
 
 import (
 	"fmt"
+	"sort"
 
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/maybe"
+	"example.com/kafka-lookout/internal/policy"
 )
 
 // Inventory is the part of a model that grows with the cluster. It is empty without recent metadata.
@@ -18,6 +20,8 @@ type Inventory struct {
 	Followers []Follower
 	LogDirs   []cluster.LogDir
 	Failover  Failover
+	// Policy is set also without recent metadata.
+	Policy *policy.Policy
 
 	// ACLs says what Kafka may be leaving out.
 	ACLs cluster.ACLs
@@ -44,25 +48,28 @@ type Inventory struct {
 	internalLoads map[int32]map[string]*Load
 }
 
-func newInventory(snapshot Snapshot) *Inventory {
+// newInventory takes from the previous one only what the policy says of each name.
+func newInventory(snapshot Snapshot, previous *Inventory) *Inventory {
 	readings := snapshot.Readings
 	if readings.Topology == nil {
-		return &Inventory{}
+		return &Inventory{Policy: snapshot.Policy}
 	}
 
 	inventory := &Inventory{Topology: snapshot.Memory.Replication.Complete(readings.Topology), ACLs: readings.ACLs}
 	if readings.LogDirs != nil {
 		inventory.LogDirs = readings.LogDirs.Dirs
 	}
+	inventory.Policy = snapshot.Policy
 	inventory.SeesConfigs = readings.Configs != nil
 	inventory.SeesTransactions = readings.Transactions != nil
 	inventory.SeesFollowers = readings.Followers != nil
 	inventory.Failover = newFailover(snapshot)
-	inventory.addLoads()
 	inventory.addTopics(snapshot)
 	inventory.addFollowers(snapshot)
 	inventory.addTransactions(snapshot)
 	inventory.addGroups(snapshot)
+	inventory.addTerms(previous)
+	inventory.addLoads()
 	return inventory
 }
 
@@ -79,6 +86,15 @@ func (inv *Inventory) Topic(name string) *Topic {
 		return nil
 	}
 	return &inv.Topics[index]
+}
+
+// Group returns the named group, or nil if there is none.
+func (inv *Inventory) Group(name string) *Group {
+	i := sort.Search(len(inv.Groups), func(i int) bool { return inv.Groups[i].Name >= name })
+	if i == len(inv.Groups) || inv.Groups[i].Name != name {
+		return nil
+	}
+	return &inv.Groups[i]
 }
 
 // RequireTopic returns a topic that the user has named.

@@ -4,6 +4,7 @@
 package model
 
 import (
+	"cmp"
 	"sync"
 	"time"
 
@@ -28,7 +29,7 @@ type Model struct {
 
 // New derives a model.
 func New(snapshot Snapshot) *Model {
-	return newModel(snapshot, newInventory(snapshot))
+	return newModel(snapshot, newInventory(snapshot, &Inventory{}))
 }
 
 func newModel(snapshot Snapshot, inventory *Inventory) *Model {
@@ -69,9 +70,10 @@ func (l *Live) Model() *Model {
 	readings.Quorum = nil
 	readings.BrokerConfigs = nil
 
-	if l.inventory == nil || readings != l.readings || !l.inventory.Failover.equal(newFailover(snapshot)) {
+	isCurrent := l.inventory != nil && readings == l.readings && snapshot.Policy == l.inventory.Policy
+	if !isCurrent || !l.inventory.Failover.equal(newFailover(snapshot)) {
 		l.readings = readings
-		l.inventory = newInventory(snapshot)
+		l.inventory = newInventory(snapshot, cmp.Or(l.inventory, &Inventory{}))
 	}
 	return newModel(snapshot, l.inventory)
 }

@@ -113,7 +113,7 @@ type OldestUnread struct {
 
 // OldestUnread is known for a group that is stalled, behind or stopped.
 func (p *Position) OldestUnread() maybe.Of[OldestUnread] {
-	inTrouble := p.Stalled.Or(0) > 0 || p.Behind() || p.StoppedWithBacklog()
+	inTrouble := p.Stalled.Or(0) > 0 || p.Behind() || p.StoppedWithBacklog() || p.Overdue().Known
 	if !p.HasBacklog || !inTrouble {
 		return maybe.Of[OldestUnread]{}
 	}

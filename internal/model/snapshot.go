@@ -7,6 +7,7 @@ import (
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/history"
 	"example.com/kafka-lookout/internal/maybe"
+	"example.com/kafka-lookout/internal/policy"
 )
 
 // MetadataSource names the source that all others build on.
@@ -19,6 +20,15 @@ type Snapshot struct {
 	Memory   history.Memory
 	Settings history.Settings
 	Monitor  Monitor
+	Policy   *policy.Policy
+}
+
+// Under returns the snapshot with a version of the policy.
+func (s Snapshot) Under(version policy.Version) Snapshot {
+	s.Policy = version.Policy
+	s.Monitor.HasPolicy = version.Policy != nil
+	s.Monitor.PolicyRefusal = version.Refusal
+	return s
 }
 
 // Monitor is the state of our own polling.
@@ -28,6 +38,10 @@ type Monitor struct {
 	Certificates map[string]cluster.Validity
 	// Requests counts what was sent to Kafka, by API name.
 	Requests map[string]uint64
+
+	HasPolicy bool
+	// PolicyRefusal says why the policy in force is not what its file now holds.
+	PolicyRefusal error
 }
 
 // Source is the outcome of one source's latest poll.

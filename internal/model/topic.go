@@ -7,6 +7,7 @@ import (
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/history"
 	"example.com/kafka-lookout/internal/maybe"
+	"example.com/kafka-lookout/internal/policy"
 	"example.com/kafka-lookout/internal/text"
 )
 
@@ -15,9 +16,12 @@ type Topic struct {
 	*cluster.Topic
 	// Label is the name as valid UTF-8.
 	Label   string
+	Terms   policy.Terms
 	Config  maybe.Of[cluster.TopicConfig]
 	Logs    history.Logs
 	Traffic Traffic
+	// Shares has one for each broker that holds a replica.
+	Shares []Share
 
 	// ReplicationFactor and MinISR are the smallest among the partitions.
 	ReplicationFactor int
@@ -55,6 +59,12 @@ func (t *Topic) LargestPartitionBytes() maybe.Of[int64] {
 	}
 	return maybe.Known(slices.Max(t.size.Partitions))
 }
+
+// HasOutage reports whether any partition is offline or under min ISR.
+func (t *Topic) HasOutage() bool { return t.Offline > 0 || t.UnderMinISR.Or(0) > 0 }
+
+// Unwritable counts the partitions that are known to be under min ISR, and have a leader.
+func (t *Topic) Unwritable() int { return max(0, t.UnderMinISR.Or(0)-t.Offline) }
 
 func (inv *Inventory) addTopics(snapshot Snapshot) {
 	readings := snapshot.Readings

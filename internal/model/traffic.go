@@ -2,6 +2,7 @@ package model
 
 import (
 	"math"
+	"time"
 
 	"example.com/kafka-lookout/internal/history"
 	"example.com/kafka-lookout/internal/maybe"
@@ -14,6 +15,8 @@ type Traffic struct {
 	PerSecond maybe.Of[float64]
 	// Skew is the busiest partition's rate over the mean. It is unknown without traffic, or with one partition.
 	Skew maybe.Of[float64]
+	// Silence is how long it has been seen to get no write. It is unknown while any partition cannot be read.
+	Silence maybe.Of[time.Duration]
 }
 
 func newTraffic(topic *Topic, consumption history.Consumption) Traffic {
@@ -30,6 +33,7 @@ func newTraffic(topic *Topic, consumption history.Consumption) Traffic {
 		busiest = max(busiest, written.Value)
 	}
 
+	traffic.Silence = maybe.Known(remembered.Silence)
 	traffic.PerSecond = consumption.PerSecond(total, remembered.FirstSeenAt)
 	if total > 0 && len(topic.Partitions) > 1 {
 		mean := float64(total) / float64(len(topic.Partitions))

@@ -37,7 +37,7 @@ func (p *Position) UnknownStarts() int {
 
 func (p *Position) mayHaveUnseenStall() bool {
 	isOnlyLooking := p.group.ThrowAway && p.group.NeverCommitted
-	return p.Use == history.Running && p.Cause == "" && !isOnlyLooking
+	return p.Use == history.Running && p.Cause == "" && !isOnlyLooking && !p.Ignored()
 }
 
 // HasUncommittedRecords reports whether an assigned partition without a commit holds any record.

@@ -46,7 +46,7 @@ func neverCommitted(group *history.Group) bool {
 // NotCommitting reports whether a record has waited for a group with members that has never committed.
 func (p *Position) NotCommitting() bool {
 	g := p.group
-	if !g.NeverCommitted || g.ThrowAway {
+	if !g.NeverCommitted || g.ThrowAway || p.Topic.Terms.Ignore {
 		return false
 	}
 	standsStill := func(commit history.Commit) bool { return commit.StandsStill(g.at.now, g.at.settings.Stall) }
@@ -63,21 +63,29 @@ func (p *Position) AssignedWithoutCommit() int {
 
 // StoppedWithBacklog reports whether the group used to read the topic, and records now wait for it.
 func (p *Position) StoppedWithBacklog() bool {
-	return p.Use == history.Stopped && p.HasBacklog && p.Cause != CauseCoordinator
+	return p.Use == history.Stopped && p.HasBacklog && p.Cause != CauseCoordinator && !p.Topic.Terms.Ignore
 }
 
 // IdleBacklog is the age of the backlog of an idle group. It is unknown while that is
-// so young that the group may only be waiting for its next commit.
+// so young that the group may only be waiting for its next commit, and if the policy settles it.
 func (p *Position) IdleBacklog() maybe.Of[time.Duration] {
+	if p.Use != history.Idle || p.group.Discarded || p.Ignored() || p.group.Terms.MaxLag > 0 {
+		return maybe.Of[time.Duration]{}
+	}
+	at := p.group.at
+	limit := at.settings.Moving
+	if at.policy.SetsDefaultMaxLag() {
+		limit = max(limit, at.policy.DefaultMaxLag())
+	}
 	age := p.MinTimeLag()
-	return maybe.If(p.Use == history.Idle && !p.group.Discarded && age >= p.group.at.settings.Moving, age)
+	return maybe.If(age >= limit, age)
 }
 
 // OffsetsRetentionStart is the earliest time from which Kafka may be counting
 // offsets.retention.minutes. It is known for an empty group that has stopped on the topic.
 func (p *Position) OffsetsRetentionStart() maybe.Of[history.Time] {
 	group := p.group
-	if p.Use != history.Stopped || !group.IdleSince.Known || !p.HasCommits() {
+	if p.Use != history.Stopped || !group.IdleSince.Known || !p.HasCommits() || p.Topic.Terms.Ignore {
 		return maybe.Of[history.Time]{}
 	}
 

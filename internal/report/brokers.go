@@ -55,10 +55,12 @@ func newBroker(m *model.Model, broker model.Broker) Broker {
 }
 
 // countUp leaves out a broker that does not answer: without a quorum, Kafka lists a dead one for ever.
+func isUp(broker model.Broker) bool { return broker.Up && broker.Reachable.Or(true) }
+
 func countUp(brokers []model.Broker) int {
 	count := 0
 	for _, broker := range brokers {
-		if broker.Up && broker.Reachable.Or(true) {
+		if isUp(broker) {
 			count++
 		}
 	}

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"time"
 
 	"example.com/kafka-lookout/alerts"
 	"example.com/kafka-lookout/collector"
@@ -10,9 +9,6 @@ import (
 	"example.com/kafka-lookout/internal/model"
 	"example.com/kafka-lookout/internal/text"
 )
-
-// longTransactionLag is the lag at which KafkaConsumerLagging would fire, if no transaction were to blame.
-const longTransactionLag = 10 * time.Minute
 
 // nearDataLoss is the ratio at which KafkaConsumerNearDataLoss would fire, had the group been seen to run.
 const nearDataLoss = 0.75
@@ -44,8 +40,10 @@ func backlogDoubts(selected *collector.Selection, hasHistory bool) []string {
 			continue
 		}
 		for position := range selected.Positions(group) {
+			isIdle := position.Use == model.Idle && group.Terms.MaxLag == 0
 			switch {
-			case position.Use == model.Idle && (hasHistory || position.IdleBacklog().Known):
+			case position.Ignored():
+			case isIdle && (hasHistory || position.IdleBacklog().Known):
 			case position.Use == model.Idle && position.RetentionUsed().Or(0) > nearDataLoss:
 				expiring.add(group, position)
 			case position.Searching():
@@ -72,7 +70,7 @@ func backlogDoubts(selected *collector.Selection, hasHistory bool) []string {
 }
 
 func isLongBlocked(position *model.Position) bool {
-	return position.Cause == model.CauseTransaction && position.MinTimeLag() > longTransactionLag
+	return position.Cause == model.CauseTransaction && position.Overdue().Known && !position.Miss().Known
 }
 
 // doubtKind counts the positions with one kind of doubt. Its text takes their number, and the first of them.

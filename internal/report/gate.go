@@ -13,13 +13,16 @@ import (
 
 // Gate says whether brokers can be stopped now. It errs toward no.
 type Gate struct {
-	Verdict      Verdict            `json:"status"`
-	Safe         bool               `json:"safe"`
-	Brokers      []int32            `json:"without_brokers"`
-	Topics       []risk.TopicImpact `json:"topics"`
-	HaltedGroups []string           `json:"halted_groups"`
-	StopsQuorum  bool               `json:"stops_quorum"`
-	Broken       []string           `json:"already_broken_topics"`
+	Verdict Verdict            `json:"status"`
+	Safe    bool               `json:"safe"`
+	Brokers []int32            `json:"without_brokers"`
+	Topics  []risk.TopicImpact `json:"topics"`
+	// Expendable is the harm that the policy accepts.
+	Expendable       []risk.TopicImpact `json:"expendable_topics"`
+	BrokenExpendable []string           `json:"already_broken_expendable_topics"`
+	HaltedGroups     []string           `json:"halted_groups"`
+	StopsQuorum      bool               `json:"stops_quorum"`
+	Broken           []string           `json:"already_broken_topics"`
 	// NotReady describes the other nodes that are down or behind.
 	NotReady []string `json:"not_ready"`
 	Unknown  []string `json:"unknown"`
@@ -36,14 +39,16 @@ type Gate struct {
 func NewGate(m *model.Model, brokers []int32) *Gate {
 	// The lists are empty rather than nil, for JSON.
 	g := &Gate{
-		Brokers:      append([]int32{}, brokers...),
-		Topics:       []risk.TopicImpact{},
-		HaltedGroups: []string{},
-		Broken:       []string{},
-		NotReady:     []string{},
-		Unknown:      m.Doubts(),
-		Next:         []plan.Step{},
-		model:        m,
+		Brokers:          append([]int32{}, brokers...),
+		Topics:           []risk.TopicImpact{},
+		Expendable:       []risk.TopicImpact{},
+		BrokenExpendable: []string{},
+		HaltedGroups:     []string{},
+		Broken:           []string{},
+		NotReady:         []string{},
+		Unknown:          m.Doubts(),
+		Next:             []plan.Step{},
+		model:            m,
 	}
 
 	if !m.Connected() {
@@ -87,6 +92,8 @@ func (g *Gate) decide(unsafe bool) {
 func (g *Gate) add(gate risk.Gate) {
 	g.risks = gate
 	g.Topics = append(g.Topics, gate.Impact.Topics...)
+	g.Expendable = append(g.Expendable, gate.Impact.Expendable...)
+	g.BrokenExpendable = append(g.BrokenExpendable, gate.BrokenExpendable...)
 	for _, group := range gate.Impact.HaltedGroups {
 		g.HaltedGroups = append(g.HaltedGroups, text.Label(group))
 	}
@@ -113,6 +120,8 @@ func (g *Gate) Outcome() Verdict { return g.Verdict }
 func (g *Gate) Headline() string {
 	loss := "losing broker " + joinIDs(g.Brokers, ", ")
 	switch {
+	case g.Verdict == Healthy && len(g.Expendable) > 0:
+		return "SAFE: " + loss + " would hit only " + text.Plural(len(g.Expendable), "expendable topic")
 	case g.Verdict == Healthy:
 		return "SAFE: " + loss + " would take no partition offline, stop no writes and halt no group"
 	case g.Verdict == Unknown:
@@ -142,16 +151,13 @@ func joinIDs(ids []int32, separator string) string {
 
 // Print implements Report.
 func (g *Gate) Print(out *Terminal) {
-	topics := make([]string, len(g.Topics))
-	for i, topic := range g.Topics {
-		topics[i] = topic.Topic + ": " + describeHarm(topic)
-	}
-
 	out.Linef("%s", g.Headline())
-	out.section("Topics hit:", topics, namesPrinted)
+	out.section("Topics hit:", describeTopics(g.Topics), namesPrinted)
 	out.section("Groups halted:", g.HaltedGroups, namesPrinted)
 	out.section("Already offline or under min ISR:", g.Broken, namesPrinted)
 	out.section("Not ready:", g.NotReady, namesPrinted)
+	out.section("Expendable topics hit:", describeTopics(g.Expendable), namesPrinted)
+	out.section("Expendable, and already offline or under min ISR:", g.BrokenExpendable, namesPrinted)
 	out.doubts(g.Unknown)
 
 	if len(g.Next) == 0 {
@@ -164,6 +170,14 @@ func (g *Gate) Print(out *Terminal) {
 		out.Linef("Next:")
 	}
 	printSteps(out, g.Next)
+}
+
+func describeTopics(topics []risk.TopicImpact) []string {
+	lines := make([]string, len(topics))
+	for i, topic := range topics {
+		lines[i] = topic.Topic + ": " + describeHarm(topic)
+	}
+	return lines
 }
 
 func describeHarm(topic risk.TopicImpact) string {

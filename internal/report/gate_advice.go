@@ -17,15 +17,21 @@ import (
 type Commands struct {
 	// Flags are our own, as the user gave them.
 	Flags []string
-	Tools plan.Tools
+	// CheckFlags are those that only `check` takes.
+	CheckFlags []string
+	Tools      plan.Tools
 }
 
 func (c Commands) ours(name string, flags ...string) string {
 	return shellescape.QuoteCommand(slices.Concat([]string{"kafka-lookout", name}, c.Flags, flags))
 }
 
+func (c Commands) gate(nodes []int32) string {
+	return c.ours("check", slices.Concat(c.CheckFlags, []string{"--without-broker", joinIDs(nodes, ",")})...)
+}
+
 func (c Commands) waitForGate(nodes []int32) string {
-	return c.ours("check", "--without-broker", joinIDs(nodes, ","), "--wait", "15m")
+	return c.gate(nodes) + " --wait 15m"
 }
 
 // Advise says what would turn a no into a yes.
@@ -76,7 +82,7 @@ func (g *Gate) adviseOnReplicas(commands Commands) {
 	isUnsettled := func(t *model.Topic) bool { return t.UnderReplicated > 0 || !t.Config.Known }
 	if slices.ContainsFunc(g.risks.ShortTopics, isUnsettled) || m.Quorum.Lost() {
 		const text = "Start whatever is down. Once all is in sync, this says how to mend the topics with too few replicas."
-		g.addStep(text, commands.ours("check", "--without-broker", joinIDs(g.Brokers, ",")))
+		g.addStep(text, commands.gate(g.Brokers))
 		return
 	}
 

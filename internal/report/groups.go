@@ -14,6 +14,7 @@ const groupsShown = 15
 // Group is one group in brief. Unless it is idle, the topics where it is idle are left out.
 type Group struct {
 	Name  string `json:"name"`
+	Owner string `json:"owner,omitempty"`
 	State string `json:"state"`
 	// Use is running, stopped or idle: the first of these that holds for any topic.
 	Use        string            `json:"use"`
@@ -48,6 +49,7 @@ func worstGroups(selected *collector.Selection) []Group {
 func newGroup(selected *collector.Selection, group *model.Group) Group {
 	entry := Group{
 		Name:    group.Label,
+		Owner:   group.Terms.Owner,
 		Halted:  group.Halted(),
 		Members: toCount(group.MemberCount()),
 		Lag:     countIf(group.Positions.Known, 0),

@@ -89,7 +89,7 @@ func NewStatus(heading Heading, view *collector.View, evaluation maybe.Of[alerts
 
 	s.Verdict = evidence{
 		critical: anyCritical(s.Firing),
-		pending:  anyCritical(s.Pending) || s.Totals.hasOutage(),
+		pending:  anyCritical(s.Pending) || hasOutage(view),
 		doubts:   s.Unknown,
 		warnings: len(s.Firing) > 0 || len(s.Pending) > 0,
 	}.verdict()
@@ -160,4 +160,15 @@ func (s *Status) HasRacks() bool {
 }
 
 // hasOutage catches one that began after the rules were last evaluated.
-func (t Totals) hasOutage() bool { return t.BrokersUp != t.Brokers || t.Offline.Or(0) > 0 }
+func hasOutage(view *collector.View) bool {
+	m := view.Model
+	isMissed := func(broker model.Broker) bool { return !isUp(broker) && !broker.Load.IsExpendable() }
+	isOffline := func(topic *model.Topic) bool {
+		isExempt := topic.Terms.Expendable || topic.Terms.Ignore
+		return !isExempt && topic.Offline+countLedBy(topic, m.Failover.Silent) > 0
+	}
+	if !m.Connected() {
+		return false
+	}
+	return slices.ContainsFunc(m.Brokers, isMissed) || slices.ContainsFunc(view.Selected.Topics, isOffline)
+}

@@ -25,13 +25,13 @@ func (p *prediction) electsOutsideISR(topic *model.Topic, number int32, loss *Im
 		return true
 	}
 	if !topic.Config.Known {
-		loss.moreOffline = true
-		loss.moreUnwritable = true
+		loss.moreOffline = loss.moreOffline || !topic.Terms.Expendable
+		loss.doubtWrites(topic)
 		return false
 	}
 
 	unclean := failover.Unclean(topic.Config.Value, p.partOf(loss))
-	hit := loss.topic(topic.Name)
+	hit := loss.topic(topic)
 	if !unclean.Known {
 		hit.MayBeUnclean = append(hit.MayBeUnclean, number)
 	}

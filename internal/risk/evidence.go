@@ -26,7 +26,7 @@ func Agree(first, second *model.Model) bool {
 	samePartition := func(a, b cluster.Partition) bool {
 		return slices.Equal(a.Replicas, b.Replicas) && slices.Equal(a.ISR, b.ISR)
 	}
-	sameTopic := func(a, b cluster.Topic) bool {
+	sameTopic := func(a, b *cluster.Topic) bool {
 		return a.Key() == b.Key() && slices.EqualFunc(a.Partitions, b.Partitions, samePartition)
 	}
 	sameVoter := func(a, b cluster.Voter) bool { return a.ID == b.ID && a.Following == b.Following }
@@ -35,7 +35,18 @@ func Agree(first, second *model.Model) bool {
 		first.Quorum.Leader == second.Quorum.Leader &&
 		slices.EqualFunc(first.Quorum.Voters, second.Quorum.Voters, sameVoter) &&
 		slices.Equal(first.Topology.Brokers, second.Topology.Brokers) &&
-		slices.EqualFunc(first.Topology.Topics, second.Topology.Topics, sameTopic)
+		slices.EqualFunc(neededTopics(first), neededTopics(second), sameTopic)
+}
+
+// neededTopics leaves out the expendable ones, which may come and go all day.
+func neededTopics(m *model.Model) []*cluster.Topic {
+	var needed []*cluster.Topic
+	for i := range m.Topics {
+		if !m.Topics[i].Terms.Expendable {
+			needed = append(needed, m.Topics[i].Topic)
+		}
+	}
+	return needed
 }
 
 // NotCaughtUp returns the nodes that have not reached the end of the metadata log between two readings that agree.
@@ -69,7 +80,8 @@ func mustCatchUp(m *model.Model, lost []int32) []int32 {
 		return nodes
 	}
 	for _, broker := range m.Brokers {
-		matters := broker.GaveMetadata || !slices.Contains(lost, broker.ID)
+		isLeft := broker.Up && !slices.Contains(lost, broker.ID)
+		matters := broker.GaveMetadata || isLeft
 		if matters && !broker.UsesZooKeeper {
 			nodes = append(nodes, broker.ID)
 		}

@@ -13,6 +13,8 @@ type Gate struct {
 	Impact *Impact
 	// Broken lists topics with partitions already offline or under min ISR.
 	Broken []string
+	// BrokenExpendable lists those that the policy can do without, which stand against nothing.
+	BrokenExpendable []string
 	// NoQuorum is set if there is none as it is, and StopsQuorum if too few controllers would be left.
 	NoQuorum    bool
 	StopsQuorum bool
@@ -48,7 +50,13 @@ func (g *Gate) judgeTopics(m *model.Model, nodes []int32) {
 		if topic.Probe() {
 			continue
 		}
-		if topic.Offline > 0 || topic.UnderMinISR.Or(0) > 0 {
+		if topic.Terms.Expendable {
+			if topic.HasOutage() {
+				g.BrokenExpendable = append(g.BrokenExpendable, topic.Name)
+			}
+			continue
+		}
+		if topic.HasOutage() {
 			g.Broken = append(g.Broken, topic.Name)
 		}
 
@@ -78,9 +86,10 @@ func (g *Gate) judgeBrokers(m *model.Model, nodes []int32) {
 	for _, broker := range m.Brokers {
 		switch {
 		case slices.Contains(nodes, broker.ID):
+		case !broker.Up && broker.Load.IsExpendable():
 		case !broker.Up:
 			g.DownBrokers = append(g.DownBrokers, broker.ID)
-		case broker.Load.OutOfSync > 0:
+		case broker.Load.OutOfSync > broker.Load.ExpendableOutOfSync:
 			g.OutOfSyncBrokers = append(g.OutOfSyncBrokers, broker.ID)
 		}
 	}

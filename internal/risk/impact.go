@@ -1,12 +1,17 @@
 // Package risk predicts what losing brokers would break.
 package risk
 
-import "example.com/kafka-lookout/internal/maybe"
+import (
+	"example.com/kafka-lookout/internal/maybe"
+	"example.com/kafka-lookout/internal/model"
+)
 
 // Impact is what a loss would newly cause. What is broken already is left out.
 // The lists hold the harm that is certain, also where a count is unknown.
 type Impact struct {
 	Topics []TopicImpact
+	// Expendable holds the topics whose harm the policy accepts. It counts nowhere else.
+	Expendable []TopicImpact
 	// HaltedGroups could not commit, or could not read one of their partitions.
 	HaltedGroups []string
 
@@ -60,10 +65,21 @@ func (i *Impact) Harmful() bool { return len(i.Topics) > 0 || len(i.HaltedGroups
 // Incomplete reports whether there could be more harm than is listed.
 func (i *Impact) Incomplete() bool { return i.moreOffline || i.moreUnwritable || i.moreHalted }
 
-// topic returns the entry for the topic being judged, which is always the last.
-func (i *Impact) topic(name string) *TopicImpact {
-	if len(i.Topics) == 0 || i.Topics[len(i.Topics)-1].Topic != name {
-		i.Topics = append(i.Topics, TopicImpact{Topic: name})
+// doubtWrites notes that the topic's settings are unknown.
+func (i *Impact) doubtWrites(topic *model.Topic) {
+	if !topic.Terms.Expendable {
+		i.moreUnwritable = true
 	}
-	return &i.Topics[len(i.Topics)-1]
+}
+
+// topic returns the entry for the topic being judged, which is always the last.
+func (i *Impact) topic(judged *model.Topic) *TopicImpact {
+	list := &i.Topics
+	if judged.Terms.Expendable {
+		list = &i.Expendable
+	}
+	if len(*list) == 0 || (*list)[len(*list)-1].Topic != judged.Name {
+		*list = append(*list, TopicImpact{Topic: judged.Name})
+	}
+	return &(*list)[len(*list)-1]
 }

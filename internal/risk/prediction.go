@@ -103,7 +103,7 @@ func (p *prediction) judgePartition(topic *model.Topic, number int32, loss *Impa
 	case survivors == 0:
 		p.takeOffline(topic, number, loss)
 	case !topic.Config.Known:
-		loss.moreUnwritable = true
+		loss.doubtWrites(topic)
 	case survivors < minISR && len(partition.ISR) >= minISR:
 		p.stopWrites(topic, number, loss)
 	}
@@ -118,7 +118,7 @@ func (p *prediction) judgeWithoutFailover(topic *model.Topic, number int32, loss
 		p.takeOffline(topic, number, loss)
 	case slices.ContainsFunc(partition.ISR, p.isSilent):
 	case !topic.Config.Known:
-		loss.moreUnwritable = true
+		loss.doubtWrites(topic)
 	case !p.inventory.Topology.RefusesWrites(partition, topic.Config):
 		p.stopWrites(topic, number, loss)
 	}
@@ -129,14 +129,14 @@ func (p *prediction) isSilent(broker int32) bool {
 }
 
 func (p *prediction) takeOffline(topic *model.Topic, number int32, loss *Impact) {
-	hit := loss.topic(topic.Name)
+	hit := loss.topic(topic)
 	hit.Offline = append(hit.Offline, number)
 	p.markOffline(topic, number, loss)
 	p.markCommitsBlocked(topic, number, loss)
 }
 
 func (p *prediction) stopWrites(topic *model.Topic, number int32, loss *Impact) {
-	hit := loss.topic(topic.Name)
+	hit := loss.topic(topic)
 	hit.Unwritable = append(hit.Unwritable, number)
 	p.markCommitsBlocked(topic, number, loss)
 }
@@ -149,6 +149,9 @@ func (p *prediction) markCommitsBlocked(topic *model.Topic, number int32, loss *
 }
 
 func (p *prediction) markOffline(topic *model.Topic, number int32, loss *Impact) {
+	if topic.Terms.Expendable {
+		return // A group that reads it is halted only by what else it reads.
+	}
 	if p.takesOffline[topic.Name] == nil {
 		p.takesOffline[topic.Name] = make([]*Impact, len(topic.Partitions))
 	}

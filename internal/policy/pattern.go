@@ -1,0 +1,111 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+)
+
+const longestPattern = 4096
+
+var (
+	// plainName takes a bare dot for a dot, as whoever writes orders.eu means one topic.
+	plainName = regexp.MustCompile(`^\w([\w-]|\\?\.)*$`)
+	globEnd   = regexp.MustCompile(`^[\w.\\-]*[\w-]\*$`)
+)
+
+// pattern is a regular expression for a whole name, with what its text shows of the names that it matches.
+type pattern struct {
+	source   string
+	compiled *regexp.Regexp
+	// size counts the instructions of its program.
+	size int
+	// exactName is set if it spells out one name.
+	exactName string
+	// names holds all that it matches, if they are few.
+	names []string
+	// prefix begins every name that it matches. If isOpen, it matches all that begin so.
+	prefix string
+	isOpen bool
+	// clues holds texts of which every name that it matches contains one. It may be empty.
+	clues []string
+}
+
+func newPattern(source string) (pattern, error) {
+	if source == "" {
+		return pattern{}, errors.New("it is empty: give a name, or .* for all")
+	}
+	if len(source) > longestPattern {
+		return pattern{}, fmt.Errorf("it is longer than %d bytes", longestPattern)
+	}
+	// Parse it alone first: something like `a)|(b` would escape the anchors.
+	tree, err := syntax.Parse(source, syntax.Perl|syntax.DotNL)
+	if err != nil {
+		return pattern{}, fmt.Errorf("%w: give a regular expression, such as orders.*|payments", err)
+	}
+	compiled, err := regexp.Compile(`^(?s:` + source + `)$`)
+	if err != nil {
+		return pattern{}, err
+	}
+	program, err := syntax.Compile(tree.Simplify())
+	if err != nil {
+		return pattern{}, err
+	}
+
+	tree = withoutAnchors(tree)
+	p := pattern{source: source, compiled: compiled, size: len(program.Inst)}
+	p.names = spellOut(tree)
+	p.clues = cluesIn(tree)
+	p.prefix, p.isOpen = prefixOf(tree)
+	if len(p.names) == 1 {
+		p.exactName = p.names[0]
+	} else if plainName.MatchString(source) {
+		p.exactName = strings.ReplaceAll(source, `\`, "")
+	}
+	return p, nil
+}
+
+// matches spares most names the expression, as each of thousands is tried against every entry.
+func (p *pattern) matches(name string) bool {
+	if !strings.HasPrefix(name, p.prefix) {
+		return false
+	}
+	if p.names != nil {
+		return slices.Contains(p.names, name)
+	}
+	isInName := func(clue string) bool { return strings.Contains(name, clue) }
+	hasClue := len(p.clues) == 0 || slices.ContainsFunc(p.clues, isInName)
+	return hasClue && p.compiled.MatchString(name)
+}
+
+// covers reports whether it surely matches all that the other does.
+func (p *pattern) covers(other *pattern) bool {
+	switch {
+	case p.source == other.source:
+		return true
+	case other.names != nil:
+		return !slices.ContainsFunc(other.names, func(name string) bool { return !p.matches(name) })
+	case other.exactName != "":
+		return p.matches(other.exactName)
+	default:
+		return p.isOpen && strings.HasPrefix(other.prefix, p.prefix)
+	}
+}
+
+// looksLikeGlob is true of dev-*, which as a regular expression matches dev-- and not dev-orders.
+func (p *pattern) looksLikeGlob() bool { return globEnd.MatchString(p.source) }
+
+func (p *pattern) globAdvice() string {
+	return "repeats only its last character: write " + strings.TrimSuffix(p.source, "*") + ".*"
+}
+
+// refuseInternal lets a wider pattern pass, which then leaves the internal topics out.
+func (p *pattern) refuseInternal(what string) error {
+	if i := slices.IndexFunc(p.names, isInternal); i >= 0 {
+		return fmt.Errorf("%s cannot be %s, as Kafka's clients depend on it", p.names[i], what)
+	}
+	return nil
+}
