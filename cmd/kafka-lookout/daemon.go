@@ -93,6 +93,7 @@ func (d *daemon) run(ctx context.Context) error {
 		select {
 		case <-hangUps:
 			d.reloadRules()
+			d.reloadPolicies()
 		case <-running.Done():
 		}
 	}
@@ -126,6 +127,12 @@ func (d *daemon) newServer() *http.Server {
 	server := web.NewServer(clusters, version())
 	server.ErrorLog = slog.NewLogLogger(d.logger.Handler(), slog.LevelDebug) // Only what clients get wrong.
 	return server
+}
+
+func (d *daemon) reloadPolicies() {
+	for _, w := range d.watches {
+		w.policy.Reload()
+	}
 }
 
 func (d *daemon) reloadRules() {

@@ -12,6 +12,7 @@ import (
 	"example.com/kafka-lookout/collector"
 	"example.com/kafka-lookout/internal/config"
 	"example.com/kafka-lookout/internal/model"
+	"example.com/kafka-lookout/internal/policy"
 	"example.com/kafka-lookout/internal/poll"
 	"example.com/kafka-lookout/internal/probe"
 	"example.com/kafka-lookout/internal/state"
@@ -24,6 +25,7 @@ const pageDelay = 250 * time.Millisecond
 // watch is everything that runs for one cluster.
 type watch struct {
 	name      string
+	policy    *policy.File
 	poller    *poll.Poller
 	collector *collector.Collector
 	alerts    *alerts.Service
@@ -48,11 +50,16 @@ func (d *daemon) newWatch(settings config.Cluster, rules *alerts.Rules) (*watch,
 	if settings.Name != "" {
 		logger = logger.With("cluster", settings.Name)
 	}
+	policyFile, err := policy.Open(string(settings.PolicyFile), logger)
+	if err != nil {
+		return nil, err
+	}
 	registry := newRegistry()
 
 	options := pollOptions(settings, poll.DaemonSearch, d.haste, logger)
-	w := &watch{name: settings.Name, poller: poll.New(client, options)}
-	w.collector = collector.New(model.NewLive(w.poller.Snapshot).Model, registry, collectorOptions(settings))
+	w := &watch{name: settings.Name, policy: policyFile, poller: poll.New(client, options)}
+	live := model.NewLive(func() model.Snapshot { return w.poller.Snapshot().Under(w.policy.Version()) })
+	w.collector = collector.New(live.Model, registry, collectorOptions(settings))
 	w.alerts = alerts.NewService(func() alerts.View { return w.collector.View() }, alerts.ServiceOptions{
 		Rules:         rules,
 		Labels:        alertLabels(settings),
@@ -79,12 +86,12 @@ func (d *daemon) newWatch(settings config.Cluster, rules *alerts.Rules) (*watch,
 		return w, nil
 	}
 
-	policy, err := settings.Probe.Policy()
+	probePolicy, err := settings.Probe.Policy()
 	if err != nil {
 		return nil, err
 	}
 	w.probe = probe.New(client.NewPool(), probe.Options{
-		Policy:     policy,
+		Policy:     probePolicy,
 		Interval:   time.Duration(settings.Probe.Interval),
 		Cluster:    w.poller,
 		Explain:    config.Explain,
@@ -120,6 +127,7 @@ func (w *watch) run(ctx context.Context) {
 	var wg sync.WaitGroup
 	defer wg.Wait()
 	wg.Go(func() { w.poller.Run(ctx) })
+	wg.Go(func() { w.policy.Follow(ctx) })
 	wg.Go(func() { w.state.Run(ctx) })
 	if !w.poller.AwaitFirstPolls(ctx) {
 		return
