@@ -20,6 +20,8 @@ type Group struct {
 
 	// Positions is sorted by topic.
 	Positions []Position
+	// ReadAt is when its coordinator last gave the commits.
+	ReadAt Time
 	// ValidAt is the last time at which the commits are known to have held, or Never once that is too long ago.
 	ValidAt Time
 	// Current is set if the last poll read the commits.
@@ -56,7 +58,7 @@ func (s *offsetsStep) newGroup(listing *cluster.Group) Group {
 		Name:       listing.Name,
 		ActiveAt:   s.now,
 		Membership: membership(listing),
-		ThrowAway:  throwAwayName.MatchString(listing.Name),
+		ThrowAway:  IsThrowAway(listing.Name),
 	}
 }
 
@@ -76,6 +78,7 @@ func (s *offsetsStep) followGroup(before Group, listing *cluster.Group) Group {
 	commits, answered := s.reading.Commits[group.Name]
 	group.Current = answered
 	if answered {
+		group.ReadAt = s.now
 		group.ValidAt = s.now
 	} else {
 		group.ValidAt = s.carry(before.ValidAt, s.topology.OffsetsPartition(group.Name))
@@ -132,3 +135,6 @@ func membership(listing *cluster.Group) uint64 {
 	}
 	return sum
 }
+
+// IsThrowAway reports whether a tool made a group's name up for one run.
+func IsThrowAway(group string) bool { return throwAwayName.MatchString(group) }
