@@ -1,7 +1,6 @@
 package alerts
 
 import (
-	"slices"
 	"time"
 
 	"github.com/prometheus/common/model"
@@ -70,8 +69,8 @@ func (e *Evaluator) resumed(saved *SavedAlert, away time.Duration) *Alert {
 		alert.ActiveAt = fromMillis(saved.ActiveAt, away)
 	}
 
-	i := slices.IndexFunc(e.Rules.rules, func(rule *rule) bool { return rule.couldRaise(alert) })
-	if saved.ReadBack || i < 0 {
+	rule := e.Rules.closestTo(alert)
+	if saved.ReadBack || rule == nil {
 		alert.restoredTexts = saved.Texts
 		return alert
 	}
@@ -79,13 +78,24 @@ func (e *Evaluator) resumed(saved *SavedAlert, away time.Duration) *Alert {
 	e.builder.Set(model.MetricNameLabel, saved.Metric)
 	from := result{
 		origin: e.origin,
-		rule:   e.Rules.rules[i],
+		rule:   rule,
 		series: e.builder.Labels(),
 		value:  saved.Value,
 		at:     model.Time(saved.SeenAt),
 	}
 	alert.texts = &lazyTexts{from: from, saved: saved.Texts}
 	return alert
+}
+
+// closestTo returns the rule that could raise the alert and sets the most of its labels, or nil.
+func (r *Rules) closestTo(alert *Alert) *rule {
+	var closest *rule
+	for _, rule := range r.rules {
+		if rule.couldRaise(alert) && (closest == nil || len(rule.labels) > len(closest.labels)) {
+			closest = rule
+		}
+	}
+	return closest
 }
 
 // confirm follows an evaluation's rules. Until every source has been polled, a saved

@@ -26,10 +26,8 @@ func (k *Keeper) Run(ctx context.Context) {
 	go func() {
 		defer close(ended)
 		k.saveWhenDue(ctx)
-		k.withDisk(func() {
-			k.save()
-			k.closeStore()
-		})
+		k.Save()
+		k.Close()
 	}()
 
 	<-ctx.Done()
@@ -44,7 +42,7 @@ func (k *Keeper) saveWhenDue(ctx context.Context) {
 	plan := newSchedule(k.options.MaxAge, k.options.Settings.Precision, k.news())
 	for wait.For(ctx, k.options.MaxAge/looksPerMaxAge) {
 		if latest := k.news(); plan.isDue(latest) {
-			k.withDisk(k.save)
+			k.Save()
 			plan.noteSave(latest)
 		}
 	}
@@ -56,9 +54,16 @@ func (k *Keeper) news() news {
 	if !memory.Resumed {
 		latest.readAt = memory.Consumption.ReadAt
 	}
+	latest.pinsChangedAt = memory.Consumption.PinsChangedAt
 	latest.firedAt, latest.pagedAt = k.options.Alerts.LastFired()
 	return latest
 }
+
+// Save saves now. It reports a failure in the log and the metrics.
+func (k *Keeper) Save() { k.withDisk(k.save) }
+
+// Close frees the slot for another daemon.
+func (k *Keeper) Close() { k.withDisk(k.closeStore) }
 
 func (k *Keeper) save() {
 	memory := k.options.Poller.Memory()

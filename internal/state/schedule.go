@@ -12,6 +12,8 @@ type news struct {
 	clusterID string
 	// readAt is when this process last read the offsets.
 	readAt history.Time
+	// pinsChangedAt is when commits were last lost, or put back.
+	pinsChangedAt history.Time
 	// firedAt is when an alert last began to fire, and pagedAt when a critical one did.
 	firedAt time.Time
 	pagedAt time.Time
@@ -40,7 +42,7 @@ func (s *schedule) isDue(latest news) bool {
 		return true
 	case latest.readAt != s.saved.readAt && nextPollIsTooLate:
 		return true
-	case latest.pagedAt.After(s.saved.pagedAt):
+	case latest.pagedAt.After(s.saved.pagedAt), latest.pinsChangedAt != s.saved.pinsChangedAt:
 		return true
 	default:
 		// On a large cluster some warning is always beginning.

@@ -27,14 +27,15 @@ const (
 	farAway = 70 * time.Millisecond
 )
 
-func startQuickDaemon(b *testing.B, sim *harness.Simulated) *harness.Daemon {
-	daemon := harness.StartDaemon(b, sim.Bootstrap(),
+func startQuickDaemon(b *testing.B, sim *harness.Simulated, env ...string) *harness.Daemon {
+	quick := []string{
 		harness.HastenedRules(b, 2),
 		"LOOKOUT_METADATA_INTERVAL=2.5s",
 		"LOOKOUT_OFFSETS_INTERVAL=7.5s",
 		"LOOKOUT_CONFIG_INTERVAL=30s",
 		"KAFKA_LOOKOUT_TEST_HASTE=2",
-	)
+	}
+	daemon := harness.StartDaemon(b, sim.Bootstrap(), append(quick, env...)...)
 	harness.Retry(b, func() error {
 		_, err := harness.Get(daemon.URL("/-/ready"))
 		return err
