@@ -122,7 +122,13 @@ func (d *daemon) restore() {
 func (d *daemon) newServer() *http.Server {
 	clusters := make([]web.Cluster, len(d.watches))
 	for i, w := range d.watches {
-		clusters[i] = web.Cluster{Name: w.name, Collector: w.collector, Evaluation: w.alerts.Latest, Notice: d.notice}
+		clusters[i] = web.Cluster{
+			Name:       w.name,
+			Collector:  w.collector,
+			Evaluation: w.alerts.Latest,
+			Positions:  w.positions,
+			Notice:     d.notice,
+		}
 	}
 	server := web.NewServer(clusters, version())
 	server.ErrorLog = slog.NewLogLogger(d.logger.Handler(), slog.LevelDebug) // Only what clients get wrong.

@@ -14,6 +14,7 @@ import (
 	"example.com/kafka-lookout/internal/model"
 	"example.com/kafka-lookout/internal/policy"
 	"example.com/kafka-lookout/internal/poll"
+	"example.com/kafka-lookout/internal/positions"
 	"example.com/kafka-lookout/internal/probe"
 	"example.com/kafka-lookout/internal/state"
 	"example.com/kafka-lookout/internal/wait"
@@ -29,6 +30,7 @@ type watch struct {
 	poller    *poll.Poller
 	collector *collector.Collector
 	alerts    *alerts.Service
+	positions *positions.Archive
 	state     *state.Keeper
 	// probe is nil unless it is enabled.
 	probe *probe.Probe
@@ -70,6 +72,7 @@ func (d *daemon) newWatch(settings config.Cluster, rules *alerts.Rules) (*watch,
 		Registerer:    registry,
 		Logger:        logger,
 	})
+	w.positions = positions.NewArchive(settings.Brokers)
 	w.state = state.NewKeeper(state.Options{
 		Directory:  d.stateDirectory(),
 		Name:       settings.Name,
@@ -79,6 +82,7 @@ func (d *daemon) newWatch(settings config.Cluster, rules *alerts.Rules) (*watch,
 		Poller:     w.poller,
 		Collector:  w.collector,
 		Alerts:     w.alerts,
+		Archive:    w.positions,
 		Registerer: registry,
 		Logger:     logger,
 	})

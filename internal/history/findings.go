@@ -28,6 +28,7 @@ func newFindings(c Consumption, settings Settings) *findings {
 // refine measures the positions that had questions again, with the answers.
 func (c Consumption) refine(reading *cluster.Lookups, settings Settings) Consumption {
 	c.SearchUnfinished = reading.Unfinished
+	c.OffsetsTopic = c.OffsetsTopic.learn(reading.Times)
 	if len(reading.Times) == 0 && len(reading.Batches) == 0 {
 		return c
 	}

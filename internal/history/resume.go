@@ -79,7 +79,15 @@ func (m *Memory) followClockBack(by time.Duration) {
 	for _, topic := range m.Consumption.Topics {
 		clear(topic.Stamps)
 	}
+	// These times are set against the brokers' clocks, and shown to people.
+	offsetsTopic := m.Consumption.OffsetsTopic
+	pins := m.Consumption.Pins
+	m.Consumption.OffsetsTopic = OffsetsTopic{}
+	m.Consumption.Pins = nil
+
 	moveTimes(reflect.ValueOf(m).Elem(), by)
+	m.Consumption.OffsetsTopic = offsetsTopic
+	m.Consumption.Pins = pins
 }
 
 // moveTimes finds every Time by its type, so that a new field cannot be forgotten.

@@ -51,6 +51,9 @@ func Search(memory Memory, settings Settings, budget int, ask Ask) *cluster.Look
 		fetchAttempts: map[cluster.PartitionKey]int{},
 	}
 	reading := &cluster.Lookups{}
+	if budget > 0 {
+		reading.Times = memory.Consumption.OffsetsTopic.askIfRewritten(ask)
+	}
 	for budget > 0 {
 		questions := s.nextRound(min(budget, lookupsPerRound))
 		asked := len(questions.Times) + len(questions.Batches)
