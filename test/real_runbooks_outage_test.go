@@ -5,7 +5,6 @@ package test
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -33,8 +32,6 @@ type repairs struct {
 	*operators
 	// stalePlan has the steps of a plan that was made before the outage.
 	stalePlan []string
-	// savedMetrics is the daemon's page during the outage.
-	savedMetrics string
 }
 
 func followOutageRunbooks(t *testing.T) {
@@ -98,7 +95,6 @@ func (o *repairs) crash(t *testing.T) {
 	}
 	o.ReplaceDisk(3)
 	o.daemon.Await(t, "kafka_brokers 1", offlinePartitions(cluster.OffsetsTopic, 12))
-	o.savedMetrics = o.daemon.Get(t, "/metrics")
 }
 
 func (o *repairs) diagnose(t *testing.T) {
@@ -189,14 +185,12 @@ func (o *repairs) electAll(t *testing.T) {
 }
 
 func (o *repairs) restoreCommits(t *testing.T) {
-	for _, group := range []string{groupOnEmptyDisk, groupOnLostBroker} {
-		o.daemon.Await(t, "no kafka_consumergroup_current_offset{consumergroup="+strconv.Quote(group)+"}")
+	o.daemon.Await(t, offsetsLost(groupOnEmptyDisk), offsetsLost(groupOnLostBroker))
+	operator := o.follow(t, "KafkaConsumerOffsetsLost", values{"URL": o.daemon.URL("")})
+	steps := operator.offsets("--url", groupOnEmptyDisk, groupOnLostBroker)
+	operator.mustRun(steps.with(t, "--execute"))
 
-		operator := o.follow(t, "KafkaCoordinatorUnavailable", values{"GROUP": group})
-		operator.save("metrics.txt", o.savedMetrics)
-		operator.run("awk", "--from-file")
-		o.daemon.Await(t, commitOf(group))
-	}
+	o.daemon.Await(t, commitOf(groupOnEmptyDisk), commitOf(groupOnLostBroker), "no kafka_consumergroup_offsets_lost")
 }
 
 func (o *repairs) retireBroker(t *testing.T) {

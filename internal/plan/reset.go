@@ -17,7 +17,7 @@ func (t Tools) ResetSteps(groups []string, afterLoss bool) []Step {
 	}
 	verify := "Check that each CURRENT-OFFSET is the one in the file: the tool exits 0 also when it has refused a group."
 	if afterLoss {
-		verify += " If the daemon runs, wait until KafkaConsumerOffsetsLost no longer names these groups."
+		verify += " If the daemon runs, wait until it has seen them: `offsets --lost` then no longer lists these groups."
 	}
 
 	return []Step{
