@@ -95,6 +95,11 @@ func (u *upkeep) restoreExpiredCommits(t *testing.T) {
 	assert.Less(t, time.Since(committedAgain), time.Minute, "a commit does not restart a classic group's clock")
 	operator.awaitEnded()
 
+	saved := operator.savedOffsets()
+	operator.values["URL"] = c.daemon.URL("")
+	operator.offsets("--url", c.name)
+	assert.Equal(t, saved[0], operator.savedOffsets()[0][1:], "the monitor has the same position")
+
 	operator.run("--from-file")
 	c.awaitCommit(t, 6)
 }
