@@ -21,7 +21,7 @@ var shippedRules []byte
 var (
 	durationLine = regexp.MustCompile(`(?m)^(\s*(?:for|keep_firing_for|interval): )(\w+)`)
 	// recentEvent is an expression that holds for some seconds after a timestamp.
-	recentEvent = regexp.MustCompile(`time\(\) - \w+ < \d+|> time\(\) - \d+`)
+	recentEvent = regexp.MustCompile(`> time\(\) - \d+`)
 )
 
 // Shipped returns the embedded rule file.

@@ -24,7 +24,8 @@ var (
 	}
 	numberOperators = []string{">", ">=", "==", "!=", "<", "<=", "> bool", "+"}
 	vectorOperators = []string{
-		"* on () group_left ()", "and", "or", "unless", "unless ignoring (room)",
+		"* on () group_left ()", "* ignoring (room) group_left (room)", "> on (room)", "- on (job) group_right ()",
+		"and", "or", "unless", "unless ignoring (room)",
 		"and on (room, job)", "or on ()", "unless on (__name__)", "and ignoring (room, job)",
 	}
 )

@@ -62,6 +62,25 @@ groups:
             | sortByLabel "owner" }} Owners hit:{{ range $i, $hit := . }}{{ if $i }},{{ end }} {{ $hit.Labels.owner }}{{ end }}.{{ end }}
           runbook_url: http://localhost:9308/runbooks/KafkaCoordinatorUnavailable
 
+      - alert: KafkaConsumerOffsetsLost
+        expr: |
+          count without (consumergroup) (kafka_consumergroup_offsets_lost)
+          unless on (job, instance, cluster) instance:kafka_up:cut_off
+        keep_firing_for: 5m
+        labels: {severity: critical, class: outage}
+        annotations:
+          summary: Groups have lost their committed offsets
+          description: >-
+            {{ $target := printf "{job=%q,instance=%q,cluster=%q}" $labels.job $labels.instance $labels.cluster -}}
+            __consumer_offsets has lost the commits of {{ $value }} group{{ if ne $value 1.0 }}s{{ end }}
+            {{- with query (print "kafka_consumergroup_offsets_lost" $target) | sortByLabel "consumergroup" }}:
+            {{- range $i, $group := . }}{{ if lt $i 10 }}{{ if $i }},{{ end }} {{ printf "%q" $group.Labels.consumergroup }}{{ end }}{{ end }}
+            {{- if gt (len .) 10 }} and more{{ end }}{{ end }}.
+            {{- with query (printf "count by (owner) (kafka_consumergroup_owner_info%s and ignoring (owner) kafka_consumergroup_offsets_lost)" $target)
+            | sortByLabel "owner" }} Owners hit:{{ range $i, $hit := . }}{{ if $i }},{{ end }} {{ $hit.Labels.owner }}{{ end }}.{{ end }}
+            Stop their consumers; kafka-lookout offsets --lost has their positions.
+          runbook_url: http://localhost:9308/runbooks/KafkaConsumerOffsetsLost
+
       - alert: KafkaPartitionsOffline
         expr: |
           ((kafka_topic_offline_partitions > 0) * ignoring (owner) group_left (owner) kafka_topic_owner_info
@@ -845,6 +864,16 @@ groups:
           summary: An Alertmanager does not take the daemon's alerts
           description: Pushes to {{ $labels.alertmanager }} fail or are refused. The daemon's log and status page say why.
           runbook_url: http://localhost:9308/runbooks/KafkaLookoutAlertingFailing
+
+      - alert: KafkaLookoutStateFailing
+        expr: kafka_lookout_state_success == 0
+        for: 5m
+        keep_firing_for: 5m
+        labels: {severity: warning, class: monitor}
+        annotations:
+          summary: The daemon cannot keep its state
+          description: Its state directory cannot be written, or held a file that it could not read. It runs on, and its log says why.
+          runbook_url: http://localhost:9308/runbooks/KafkaLookoutStateFailing
 
       - alert: KafkaPolicyRefused
         expr: kafka_lookout_policy_load_success == 0

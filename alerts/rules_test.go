@@ -19,11 +19,13 @@ const cutOffSeries = "instance:kafka_up:cut_off"
 
 // daemonMetrics are not in the catalog, and alwaysKnown need no sight of Kafka.
 var (
-	daemonMetrics = []string{upMetric, cutOffSeries, successMetric, evaluatedMetric, pushSuccessMetric}
+	daemonMetrics = []string{upMetric, cutOffSeries, successMetric, evaluatedMetric, pushSuccessMetric, "kafka_lookout_state_success"}
 	alwaysKnown   = []string{
 		"kafka_up",
 		"kafka_lookout_recent_disconnections",
 		"kafka_lookout_poll_success",
+		"kafka_lookout_policy_load_success",
+		"kafka_lookout_policy_unused_entry_info",
 		"kafka_broker_unresponsive",
 		"kafka_tls_certificate_start_timestamp_seconds",
 		"kafka_tls_certificate_expiry_timestamp_seconds",
@@ -121,11 +123,11 @@ func TestHastenDividesEveryDuration(t *testing.T) {
 }
 
 func TestHastenShortensHowLongALossIsRecent(t *testing.T) {
-	const rule = `{alert: Lost, expr: "time() - heat < 900"}`
+	const rule = `{alert: Lost, expr: "heat > time() - 900"}`
 	evaluator := NewEvaluator(mustParse(t, Hasten(ruleFile(rule), 30)), nil, &url.URL{})
 	lostAt := heat(rooms{"1": 1000})
 
 	assert.True(t, evaluate(t, evaluator, lostAt, time.Unix(1029, 0))[0].Firing())
 	assert.False(t, evaluate(t, evaluator, lostAt, time.Unix(1030, 0))[0].Firing())
-	assert.Contains(t, string(Hasten(Shipped(), 30)), "last_loss_timestamp_seconds < 900 / 30")
+	assert.Contains(t, string(Hasten(Shipped(), 30)), "last_loss_timestamp_seconds) > time() - 900 / 30")
 }

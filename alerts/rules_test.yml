@@ -160,7 +160,7 @@ tests:
   - name: KafkaUnderMinISR fires
     interval: 30s
     input_series:
-      - {series: 'kafka_topic_under_min_isr_partitions{topic="t",cluster="c"}', values: 2x120}
+      - {series: 'kafka_topic_unwritable_partitions{topic="t",cluster="c"}', values: 1x120}
       - {series: 'kafka_topic_offline_partitions{topic="t",cluster="c"}', values: 1x120}
     promql_expr_test:
       - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaUnderMinISR", alertstate="firing"})
@@ -171,8 +171,8 @@ tests:
   - name: KafkaUnderMinISR fires in the singular and the plural
     interval: 30s
     input_series:
-      - {series: 'kafka_topic_under_min_isr_partitions{topic="a"}', values: 1x120}
-      - {series: 'kafka_topic_under_min_isr_partitions{topic="b"}', values: 2x120}
+      - {series: 'kafka_topic_unwritable_partitions{topic="a"}', values: 1x120}
+      - {series: 'kafka_topic_unwritable_partitions{topic="b"}', values: 2x120}
     alert_rule_test:
       - alertname: KafkaUnderMinISR
         eval_time: 30s
@@ -1069,7 +1069,7 @@ tests:
   - name: KafkaConsumerLagging fires at 15 min
     interval: 30s
     input_series:
-      - {series: 'kafka_consumergroup_lag_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
+      - {series: 'kafka_consumergroup_overdue_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
       - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="running"}', values: 1x120}
     promql_expr_test:
       - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaConsumerLagging", alertstate="firing"})
@@ -1080,7 +1080,7 @@ tests:
   - name: KafkaConsumerLagging fires and names the partition and its member
     interval: 30s
     input_series:
-      - {series: 'kafka_consumergroup_lag_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
+      - {series: 'kafka_consumergroup_overdue_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
       - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="running"}', values: 1x120}
       - {series: 'kafka_consumergroup_oldest_unread_offset{consumergroup="g",topic="t",cluster="c",partition="3",client_id="worker-1",host="10.0.0.7"}', values: 123456789012x120}
       - {series: 'kafka_consumergroup_oldest_unread_offset{consumergroup="g",topic="t",cluster="another",partition="0"}', values: 5x120}
@@ -1101,6 +1101,7 @@ tests:
     interval: 30s
     input_series:
       - {series: 'kafka_consumergroup_min_lag_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
+      - {series: 'kafka_consumergroup_overdue_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
       - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="running"}', values: 1x120}
     alert_rule_test:
       - alertname: KafkaConsumerLagging
@@ -1112,14 +1113,6 @@ tests:
               description: 'The lag of "g" on t is at least 15m 0s.'
               runbook_url: http://localhost:9308/runbooks/KafkaConsumerLagging
 
-  - name: KafkaConsumerLagging is quiet on a lower bound of one minute
-    interval: 30s
-    input_series:
-      - {series: 'kafka_consumergroup_min_lag_seconds{consumergroup="g",topic="t",cluster="c"}', values: 60x120}
-      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="running"}', values: 1x120}
-    alert_rule_test:
-      - {alertname: KafkaConsumerLagging, eval_time: 40m}
-
   - name: KafkaConsumerLagging is quiet at one minute
     interval: 30s
     input_series:
@@ -1130,9 +1123,10 @@ tests:
   - name: KafkaConsumerLagging is quiet on a topic where it has stopped or is idle
     interval: 30s
     input_series:
-      - {series: 'kafka_consumergroup_lag_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
+      - {series: 'kafka_consumergroup_overdue_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
       - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="stopped"}', values: 1x120}
       - {series: 'kafka_consumergroup_min_lag_seconds{consumergroup="g",topic="u",cluster="c"}', values: 900x120}
+      - {series: 'kafka_consumergroup_overdue_seconds{consumergroup="g",topic="u",cluster="c"}', values: 900x120}
       - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="u",cluster="c",state="idle"}', values: 1x120}
     alert_rule_test:
       - {alertname: KafkaConsumerLagging, eval_time: 40m}
@@ -1140,7 +1134,7 @@ tests:
   - name: KafkaConsumerLagging is quiet behind a transaction
     interval: 30s
     input_series:
-      - {series: 'kafka_consumergroup_lag_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
+      - {series: 'kafka_consumergroup_overdue_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
       - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="running"}', values: 1x120}
       - {series: 'kafka_consumergroup_lag_cause_info{consumergroup="g",topic="t",cluster="c",cause="transaction"}', values: 1x120}
     alert_rule_test:
@@ -1149,7 +1143,7 @@ tests:
   - name: KafkaConsumerLagging is quiet without a coordinator
     interval: 30s
     input_series:
-      - {series: 'kafka_consumergroup_lag_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
+      - {series: 'kafka_consumergroup_overdue_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
       - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="running"}', values: 1x120}
       - {series: 'kafka_consumergroup_lag_cause_info{consumergroup="g",topic="t",cluster="c",cause="coordinator"}', values: 1x120}
     alert_rule_test:
@@ -1158,7 +1152,7 @@ tests:
   - name: KafkaConsumerLagging is quiet at an offline partition
     interval: 30s
     input_series:
-      - {series: 'kafka_consumergroup_lag_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
+      - {series: 'kafka_consumergroup_overdue_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
       - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="running"}', values: 1x120}
       - {series: 'kafka_consumergroup_lag_cause_info{consumergroup="g",topic="t",cluster="c",cause="offline_partition"}', values: 1x120}
     alert_rule_test:
@@ -1167,7 +1161,7 @@ tests:
   - name: KafkaConsumerLagging is quiet when it is stalled
     interval: 30s
     input_series:
-      - {series: 'kafka_consumergroup_lag_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
+      - {series: 'kafka_consumergroup_overdue_seconds{consumergroup="g",topic="t",cluster="c"}', values: 900x120}
       - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="running"}', values: 1x120}
       - {series: 'kafka_consumergroup_lag_cause_info{consumergroup="g",topic="t",cluster="c",cause="stall"}', values: 1x120}
     alert_rule_test:
@@ -1638,3 +1632,485 @@ tests:
         eval_time: 0s
         exp_samples:
           - {labels: '{severity="none",class="monitor"}', value: 1}
+
+  - name: KafkaConsumerOffsetsLost fires once, and names the groups and their owners
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_offsets_lost{consumergroup="b"}', values: 1x120}
+      - {series: 'kafka_consumergroup_offsets_lost{consumergroup="a"}', values: 1x120}
+      - {series: 'kafka_consumergroup_owner_info{consumergroup="a",owner="pay"}', values: 1x120}
+      - {series: 'kafka_consumergroup_owner_info{consumergroup="c",owner="shop"}', values: 1x120}
+    alert_rule_test:
+      - alertname: KafkaConsumerOffsetsLost
+        eval_time: 0s
+        exp_alerts:
+          - exp_labels: {severity: critical, class: outage}
+            exp_annotations:
+              summary: Groups have lost their committed offsets
+              description: '__consumer_offsets has lost the commits of 2 groups: "a", "b". Owners hit: pay. Stop their consumers; kafka-lookout offsets --lost has their positions.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerOffsetsLost
+
+  - name: KafkaConsumerOffsetsLost is quiet once the commits are back
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_offsets_lost{consumergroup="a"}', values: 1 stale}
+    alert_rule_test:
+      - {alertname: KafkaConsumerOffsetsLost, eval_time: 6m}
+
+  - name: KafkaLookoutStateFailing fires
+    interval: 30s
+    input_series:
+      - {series: 'kafka_lookout_state_success{cluster="c"}', values: 0x120}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaLookoutStateFailing", alertstate="firing"})
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{cluster="c",severity="warning",class="monitor"}', value: 1}
+
+  - name: KafkaLookoutStateFailing is quiet for one failed save
+    interval: 30s
+    input_series:
+      - {series: 'kafka_lookout_state_success{cluster="c"}', values: 1 0 0 1x20}
+    alert_rule_test:
+      - {alertname: KafkaLookoutStateFailing, eval_time: 6m}
+
+  # The policy.
+
+  - name: KafkaConsumerLagging fires at once past an objective, as warning
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_missed_objective_seconds{consumergroup="g",topic="t",owner="pay",reason="lagging",page="false"}', values: 75x120}
+      - {series: 'kafka_consumergroup_oldest_unread_offset{consumergroup="g",topic="t",partition="3",client_id="w",host="h"}', values: 7x120}
+    alert_rule_test:
+      - alertname: KafkaConsumerLagging
+        eval_time: 0s
+        exp_alerts:
+          - exp_labels: {consumergroup: g, owner: pay, severity: warning, class: consumer, threshold: policy, topic: t}
+            exp_annotations:
+              summary: A group is far behind
+              description: 'The lag of "g" on t is 1m 15s. The oldest unread record is at offset 7 of partition 3, which client "w" on host "h" holds.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerLagging
+
+  - name: KafkaConsumerStalled fires at once past an objective, as warning
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_missed_objective_seconds{consumergroup="g",topic="t",owner="pay",reason="stalled",page="false"}', values: 75x120}
+      - {series: 'kafka_consumergroup_oldest_unread_offset{consumergroup="g",topic="t",partition="3",client_id="w",host="h"}', values: 7x120}
+    alert_rule_test:
+      - alertname: KafkaConsumerStalled
+        eval_time: 0s
+        exp_alerts:
+          - exp_labels: {consumergroup: g, owner: pay, severity: warning, class: consumer, threshold: policy, topic: t}
+            exp_annotations:
+              summary: A running group is stuck
+              description: '"g" commits nothing in a partition of t, and its lag of 1m 15s is over its max_lag. The oldest unread record is at offset 7 of partition 3, which client "w" on host "h" holds.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerStalled
+
+  - name: KafkaConsumerStopped fires once for a group past its objective, as warning
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_missed_objective_seconds{consumergroup="g",topic="t",owner="pay",reason="stopped",page="false"}', values: 75x120}
+      - {series: 'kafka_consumergroup_missed_objective_seconds{consumergroup="g",topic="u",owner="pay",reason="stopped",page="false"}', values: 90x120}
+      - {series: 'kafka_consumergroup_oldest_unread_offset{consumergroup="g",topic="t",partition="3",client_id="w",host="h"}', values: 7x120}
+    alert_rule_test:
+      - alertname: KafkaConsumerStopped
+        eval_time: 0s
+        exp_alerts:
+          - exp_labels: {consumergroup: g, owner: pay, severity: warning, class: consumer, threshold: policy}
+            exp_annotations:
+              summary: A group has stopped with a backlog
+              description: '"g" is not reading, and its lag of 1m 30s is over its max_lag. It has stopped on t at offset 7 of partition 3, u.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerStopped
+
+  - name: KafkaTopicSilent fires as warning
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_overdue_silence_seconds{topic="t",owner="pay",page="false"}', values: 915x120}
+    alert_rule_test:
+      - alertname: KafkaTopicSilent
+        eval_time: 0s
+        exp_alerts:
+          - exp_labels: {topic: t, owner: pay, severity: warning, class: consumer}
+            exp_annotations:
+              summary: A topic's producers have stopped
+              description: 'Nothing has been written to t for 15m 15s, which is over its max_silence.'
+              runbook_url: http://localhost:9308/runbooks/KafkaTopicSilent
+
+  - name: KafkaConsumerLagging fires at once past an objective, as critical
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_missed_objective_seconds{consumergroup="g",topic="t",owner="pay",reason="lagging",page="true"}', values: 75x120}
+      - {series: 'kafka_consumergroup_oldest_unread_offset{consumergroup="g",topic="t",partition="3",client_id="w",host="h"}', values: 7x120}
+    alert_rule_test:
+      - alertname: KafkaConsumerLagging
+        eval_time: 0s
+        exp_alerts:
+          - exp_labels: {consumergroup: g, owner: pay, severity: critical, class: consumer, threshold: policy, topic: t}
+            exp_annotations:
+              summary: A group is far behind
+              description: 'The lag of "g" on t is 1m 15s. The oldest unread record is at offset 7 of partition 3, which client "w" on host "h" holds.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerLagging
+
+  - name: KafkaConsumerStalled fires at once past an objective, as critical
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_missed_objective_seconds{consumergroup="g",topic="t",owner="pay",reason="stalled",page="true"}', values: 75x120}
+      - {series: 'kafka_consumergroup_oldest_unread_offset{consumergroup="g",topic="t",partition="3",client_id="w",host="h"}', values: 7x120}
+    alert_rule_test:
+      - alertname: KafkaConsumerStalled
+        eval_time: 0s
+        exp_alerts:
+          - exp_labels: {consumergroup: g, owner: pay, severity: critical, class: consumer, threshold: policy, topic: t}
+            exp_annotations:
+              summary: A running group is stuck
+              description: '"g" commits nothing in a partition of t, and its lag of 1m 15s is over its max_lag. The oldest unread record is at offset 7 of partition 3, which client "w" on host "h" holds.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerStalled
+
+  - name: KafkaConsumerStopped fires once for a group past its objective, as critical
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_missed_objective_seconds{consumergroup="g",topic="t",owner="pay",reason="stopped",page="true"}', values: 75x120}
+      - {series: 'kafka_consumergroup_missed_objective_seconds{consumergroup="g",topic="u",owner="pay",reason="stopped",page="true"}', values: 90x120}
+      - {series: 'kafka_consumergroup_oldest_unread_offset{consumergroup="g",topic="t",partition="3",client_id="w",host="h"}', values: 7x120}
+    alert_rule_test:
+      - alertname: KafkaConsumerStopped
+        eval_time: 0s
+        exp_alerts:
+          - exp_labels: {consumergroup: g, owner: pay, severity: critical, class: consumer, threshold: policy}
+            exp_annotations:
+              summary: A group has stopped with a backlog
+              description: '"g" is not reading, and its lag of 1m 30s is over its max_lag. It has stopped on t at offset 7 of partition 3, u.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerStopped
+
+  - name: KafkaTopicSilent fires as critical
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_overdue_silence_seconds{topic="t",owner="pay",page="true"}', values: 915x120}
+    alert_rule_test:
+      - alertname: KafkaTopicSilent
+        eval_time: 0s
+        exp_alerts:
+          - exp_labels: {topic: t, owner: pay, severity: critical, class: consumer}
+            exp_annotations:
+              summary: A topic's producers have stopped
+              description: 'Nothing has been written to t for 15m 15s, which is over its max_silence.'
+              runbook_url: http://localhost:9308/runbooks/KafkaTopicSilent
+
+  - name: KafkaTopicSilent is quiet within max_silence
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_silence_seconds{topic="t"}', values: 600x120}
+      - {series: 'kafka_topic_max_silence_seconds{topic="t"}', values: 900x120}
+    alert_rule_test:
+      - {alertname: KafkaTopicSilent, eval_time: 20m}
+
+  - name: KafkaConsumerLagging is quiet where an objective of the group decides
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_overdue_seconds{consumergroup="g",topic="t"}', values: 900x120}
+      - {series: 'kafka_consumergroup_owner_info{consumergroup="g",owner="pay"}', values: 1x120}
+      - {series: 'kafka_consumergroup_max_lag_seconds{consumergroup="g"}', values: 93600x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerLagging, eval_time: 20m}
+
+  - name: KafkaConsumerLagging is quiet where the default objective decides
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_overdue_seconds{consumergroup="g",topic="t"}', values: 900x120}
+      - {series: 'kafka_consumergroup_owner_info{consumergroup="g",owner="pay"}', values: 1x120}
+      - {series: 'kafka_lookout_policy_sets_default_max_lag', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerLagging, eval_time: 20m}
+
+  - name: KafkaConsumerStalled is quiet where an objective of the group decides
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_stalled_partitions{consumergroup="g",topic="t"}', values: 1x120}
+      - {series: 'kafka_consumergroup_owner_info{consumergroup="g",owner="pay"}', values: 1x120}
+      - {series: 'kafka_consumergroup_max_lag_seconds{consumergroup="g"}', values: 93600x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerStalled, eval_time: 20m}
+
+  - name: KafkaConsumerStalled is quiet where the default objective decides
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_stalled_partitions{consumergroup="g",topic="t"}', values: 1x120}
+      - {series: 'kafka_consumergroup_owner_info{consumergroup="g",owner="pay"}', values: 1x120}
+      - {series: 'kafka_lookout_policy_sets_default_max_lag', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerStalled, eval_time: 20m}
+
+  - name: KafkaConsumerStopped is quiet where an objective of the group decides
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_stopped_topics{consumergroup="g"}', values: 1x120}
+      - {series: 'kafka_consumergroup_owner_info{consumergroup="g",owner="pay"}', values: 1x120}
+      - {series: 'kafka_consumergroup_max_lag_seconds{consumergroup="g"}', values: 93600x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerStopped, eval_time: 20m}
+
+  - name: KafkaConsumerStopped is quiet where the default objective decides
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_stopped_topics{consumergroup="g"}', values: 1x120}
+      - {series: 'kafka_consumergroup_owner_info{consumergroup="g",owner="pay"}', values: 1x120}
+      - {series: 'kafka_lookout_policy_sets_default_max_lag', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaConsumerStopped, eval_time: 20m}
+
+  - name: KafkaPolicyNameMissing fires for a group
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_missing{consumergroup="g",owner="pay"}', values: 1x120}
+    alert_rule_test:
+      - alertname: KafkaPolicyNameMissing
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {consumergroup: g, owner: pay, severity: warning, class: consumer}
+            exp_annotations:
+              summary: A group or topic that the policy names does not exist
+              description: 'The policy names the group "g", which does not exist or is hidden from the monitor.'
+              runbook_url: http://localhost:9308/runbooks/KafkaPolicyNameMissing
+
+  - name: KafkaPolicyNameMissing fires for a topic
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_missing{topic="t",owner="pay"}', values: 1x120}
+    alert_rule_test:
+      - alertname: KafkaPolicyNameMissing
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {topic: t, owner: pay, severity: warning, class: consumer}
+            exp_annotations:
+              summary: A group or topic that the policy names does not exist
+              description: 'The policy names the topic "t", which does not exist or is hidden from the monitor.'
+              runbook_url: http://localhost:9308/runbooks/KafkaPolicyNameMissing
+
+  - name: KafkaPolicyNameMissing is quiet during a deploy
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_missing{topic="t",owner="pay"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaPolicyNameMissing, eval_time: 9m}
+
+  - name: KafkaPolicyRefused fires
+    interval: 30s
+    input_series:
+      - {series: 'kafka_lookout_policy_load_success', values: 0x120}
+    alert_rule_test:
+      - alertname: KafkaPolicyRefused
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {severity: warning, class: monitor}
+            exp_annotations:
+              summary: The policy file is refused
+              description: 'An older policy stays in force, and the daemon would not start again. Its log and status page give the line.'
+              runbook_url: http://localhost:9308/runbooks/KafkaPolicyRefused
+
+  - name: KafkaPolicyRefused is quiet
+    interval: 30s
+    input_series:
+      - {series: 'kafka_lookout_policy_load_success', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaPolicyRefused, eval_time: 5m}
+
+  - name: KafkaPolicyEntryUnused fires
+    interval: 30s
+    input_series:
+      - {series: 'kafka_lookout_policy_unused_entry_info{section="groups",match="a",reason="sets nothing"}', values: 1x120}
+    alert_rule_test:
+      - alertname: KafkaPolicyEntryUnused
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {severity: warning, class: monitor, section: groups, match: a, reason: sets nothing}
+            exp_annotations:
+              summary: An entry of the policy can never take effect
+              description: 'Under groups, the entry a sets nothing.'
+              runbook_url: http://localhost:9308/runbooks/KafkaPolicyEntryUnused
+
+  - name: KafkaPolicyEntryUnused is quiet at first
+    interval: 30s
+    input_series:
+      - {series: 'kafka_lookout_policy_unused_entry_info{section="groups",match="a",reason="sets nothing"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaPolicyEntryUnused, eval_time: 45s}
+
+  - name: KafkaPartitionsOffline fires and names the owners that it hits
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_offline_partitions{topic="t"}', values: 1x120}
+      - {series: 'kafka_topic_owner_info{topic="t",owner="shop"}', values: 1x120}
+      - {series: 'kafka_topic_outage_owner_info{topic="t",owner="shop"}', values: 1x120}
+      - {series: 'kafka_topic_outage_owner_info{topic="t",owner="pay"}', values: 1x120}
+      - {series: 'kafka_topic_outage_owner_info{topic="u",owner="search"}', values: 1x120}
+    alert_rule_test:
+      - alertname: KafkaPartitionsOffline
+        eval_time: 30s
+        exp_alerts:
+          - exp_labels: {topic: t, owner: shop, severity: critical, class: outage}
+            exp_annotations:
+              summary: Partitions have no leader
+              description: '1 partition of t has no leader. It can be neither read nor written. Owners hit: pay, shop.'
+              runbook_url: http://localhost:9308/runbooks/KafkaPartitionsOffline
+
+  - name: KafkaPartitionsOffline is quiet for an expendable topic during a restart
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_offline_partitions{topic="t"}', values: 1x120}
+      - {series: 'kafka_topic_expendable{topic="t"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaPartitionsOffline, eval_time: 9m}
+
+  - name: KafkaPartitionsOffline fires as a warning for an expendable topic
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_offline_partitions{topic="t"}', values: 1x120}
+      - {series: 'kafka_topic_expendable{topic="t"}', values: 1x120}
+    alert_rule_test:
+      - alertname: KafkaPartitionsOffline
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {topic: t, severity: warning, class: outage}
+            exp_annotations:
+              summary: Partitions have no leader
+              description: '1 partition of t has no leader. It can be neither read nor written.'
+              runbook_url: http://localhost:9308/runbooks/KafkaPartitionsOffline
+
+  - name: KafkaUnderMinISR fires as a warning for an expendable topic
+    interval: 30s
+    input_series:
+      - {series: 'kafka_topic_unwritable_partitions{topic="t"}', values: 1x120}
+      - {series: 'kafka_topic_expendable{topic="t"}', values: 1x120}
+    alert_rule_test:
+      - alertname: KafkaUnderMinISR
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {topic: t, severity: warning, class: outage}
+            exp_annotations:
+              summary: Partitions refuse acks=all writes
+              description: '1 partition of t has fewer in-sync replicas than min.insync.replicas.'
+              runbook_url: http://localhost:9308/runbooks/KafkaUnderMinISR
+
+  - name: KafkaConsumerLostRecords fires as a warning on an expendable topic
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_last_loss_timestamp_seconds{consumergroup="g",topic="t"}', values: 1x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",state="running"}', values: 1x120}
+      - {series: 'kafka_topic_expendable{topic="t"}', values: 1x120}
+    alert_rule_test:
+      - alertname: KafkaConsumerLostRecords
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {consumergroup: g, topic: t, severity: warning, class: consumer, expendable: "true"}
+            exp_annotations:
+              summary: A running group has lost records
+              description: 'Kafka deleted records of t that "g" had not committed.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerLostRecords
+
+  - name: KafkaConsumerNearDataLoss fires as a warning on an expendable topic
+    interval: 30s
+    input_series:
+      - {series: 'kafka_consumergroup_retention_used_ratio{consumergroup="g",topic="t"}', values: 0.8x120}
+      - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",state="running"}', values: 1x120}
+      - {series: 'kafka_topic_expendable{topic="t"}', values: 1x120}
+    alert_rule_test:
+      - alertname: KafkaConsumerNearDataLoss
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {consumergroup: g, topic: t, severity: warning, class: consumer, expendable: "true"}
+            exp_annotations:
+              summary: A running group is about to lose records
+              description: 'The backlog of "g" on t is 80% of the way to being deleted.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerNearDataLoss
+
+  - name: KafkaBrokerDown is quiet for a broker that holds only expendable topics
+    interval: 30s
+    input_series:
+      - {series: 'kafka_broker_up{broker="4"}', values: 0x120}
+      - {series: 'kafka_broker_expendable{broker="4"}', values: 1x120}
+    alert_rule_test:
+      - {alertname: KafkaBrokerDown, eval_time: 20m}
+
+  - name: KafkaRackRisk fires and names the topics
+    interval: 30s
+    input_series:
+      - {series: 'kafka_rack_loss_offline_partitions{rack="a"}', values: 5x120}
+      - {series: 'kafka_broker_rack_info{broker="1",rack="a"}', values: 1x120}
+      - {series: 'kafka_broker_rack_info{broker="2",rack="b"}', values: 1x120}
+      - {series: 'kafka_rack_loss_topic_partitions{rack="a",topic="t"}', values: 1x120}
+      - {series: 'kafka_rack_loss_topic_partitions{rack="a",topic="u"}', values: 4x120}
+      - {series: 'kafka_rack_loss_topic_partitions{rack="b",topic="v"}', values: 4x120}
+    alert_rule_test:
+      - alertname: KafkaRackRisk
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {rack: a, severity: warning, class: risk}
+            exp_annotations:
+              summary: The cluster would not survive the loss of a rack
+              description: 'Losing rack "a" would leave 5 partitions offline or refusing acks=all. Most are of: u (4), t (1).'
+              runbook_url: http://localhost:9308/runbooks/KafkaRackRisk
+
+  - name: KafkaISRShrunk fires and names the topics
+    interval: 30s
+    input_series:
+      - {series: 'kafka_broker_out_of_sync_replicas{broker="1"}', values: 2x120}
+      - {series: 'kafka_broker_topic_out_of_sync_replicas{broker="1",topic="t"}', values: 2x120}
+    alert_rule_test:
+      - alertname: KafkaISRShrunk
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {broker: "1", severity: warning, class: outage}
+            exp_annotations:
+              summary: Replicas on broker 1 stay out of sync
+              description: '2 replicas on broker 1 are outside their ISR. Topics: t (2).'
+              runbook_url: http://localhost:9308/runbooks/KafkaISRShrunk
+
+  - name: KafkaDiskFilling fires and names the topics
+    interval: 30s
+    input_series:
+      - {series: 'kafka_log_dir_free_bytes{broker="1",path="/d"}', values: 5x120}
+      - {series: 'kafka_log_dir_capacity_bytes{broker="1",path="/d"}', values: 100x120}
+      - {series: 'kafka_broker_topic_size_bytes{broker="1",topic="t"}', values: 2147483648x120}
+    alert_rule_test:
+      - alertname: KafkaDiskFilling
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {broker: "1", path: /d, severity: warning, class: risk}
+            exp_annotations:
+              summary: A disk of broker 1 is nearly full
+              description: 'The volume of "/d" on broker 1 has 5% free. The broker''s largest topics: t (2GiB).'
+              runbook_url: http://localhost:9308/runbooks/KafkaDiskFilling
+
+  - name: KafkaLeadersSkewed fires and names the topics
+    interval: 30s
+    input_series:
+      - {series: 'kafka_broker_leader_partitions{broker="1"}', values: 60x120}
+      - {series: 'kafka_broker_leader_partitions{broker="2"}', values: 0x120}
+      - {series: 'kafka_broker_replicas{broker="1"}', values: 60x120}
+      - {series: 'kafka_broker_replicas{broker="2"}', values: 60x120}
+      - {series: 'kafka_broker_topic_leader_partitions{broker="1",topic="t"}', values: 60x120}
+    alert_rule_test:
+      - alertname: KafkaLeadersSkewed
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {broker: "1", severity: warning, class: risk}
+            exp_annotations:
+              summary: Broker 1 leads far more than its share
+              description: 'Broker 1 leads 60 partitions, over one and a half times an even share. Most are of: t (60).'
+              runbook_url: http://localhost:9308/runbooks/KafkaLeadersSkewed
+
+  - name: KafkaQuorumUnavailable fires for one cluster while the daemon is cut off from another
+    interval: 30s
+    input_series:
+      - {series: 'kafka_up{job="j",instance="a",cluster="dr"}', values: 0x120}
+      - {series: 'kafka_up{job="j",instance="b",cluster="dr"}', values: 1x120}
+      - {series: 'kafka_quorum_available{job="j",instance="a",cluster="prod"}', values: 0x120}
+    alert_rule_test:
+      - alertname: KafkaQuorumUnavailable
+        eval_time: 30s
+        exp_alerts:
+          - exp_labels: {job: j, instance: a, cluster: prod, severity: critical, class: outage}
+            exp_annotations:
+              summary: The controller quorum is down
+              description: 'No controller answers. No leader can be elected, and what Kafka says of brokers and ISRs is frozen.'
+              runbook_url: http://localhost:9308/runbooks/KafkaQuorumUnavailable

@@ -64,6 +64,7 @@ var Catalog = sync.OnceValue(func() []Metric {
 		groupMetrics(),
 		progressMetrics(),
 		useMetrics(),
+		lostOffsetMetrics(),
 		trafficMetrics(),
 		quorumMetrics(),
 		storageMetrics(),

@@ -1,4 +1,4 @@
-# A complete Alertmanager configuration. Replace the three receivers with your own.
+# A complete Alertmanager configuration. Replace the receivers with your own.
 route:
   receiver: tickets
   # Never by instance or topic: a dead broker is one incident, and a new outage
@@ -19,6 +19,19 @@ route:
       # A new outage waits this long if its group exists, even if only for a silenced alert.
       group_interval: 5s
       repeat_interval: 4h
+      # A team is paged for its own consumers. An outage stays one page, whatever its owner label says.
+      routes:
+        - matchers: [class = consumer]
+          group_by: [cluster, class, owner]
+          routes:
+            # Copy this route, and the one below, for each owner in the policy file.
+            - matchers: [owner = payments]
+              receiver: payments
+    - matchers: [class = consumer]
+      group_by: [cluster, class, owner]
+      routes:
+        - matchers: [owner = payments]
+          receiver: payments-tickets
 
 # Only warnings are inhibited. A silenced alert still inhibits, so an old
 # outage could otherwise swallow the page for a new one. No outage inhibits
@@ -39,6 +52,12 @@ receivers:
   - name: tickets
     webhook_configs:
       - url: http://127.0.0.1:5001/tickets
+  - name: payments
+    webhook_configs:
+      - url: http://127.0.0.1:5001/payments
+  - name: payments-tickets
+    webhook_configs:
+      - url: http://127.0.0.1:5001/payments-tickets
   - name: heartbeat
     webhook_configs:
       - url: http://127.0.0.1:5001/heartbeat

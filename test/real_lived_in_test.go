@@ -14,6 +14,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/policy"
 	"example.com/kafka-lookout/internal/simulator"
 	"example.com/kafka-lookout/test/harness"
 )
@@ -161,8 +162,10 @@ func (l *livedIn) startConsumers(t *testing.T) {
 func (l *livedIn) startMonitoring(t *testing.T) {
 	// Hasten leaves the lag that counts as far behind as it is.
 	rules := pacedRulesText(livedInHaste)
-	require.Contains(t, rules, "lag_seconds > 600")
-	rules = strings.ReplaceAll(rules, "lag_seconds > 600", fmt.Sprint("lag_seconds > ", 600/livedInHaste))
+	const overdue = "kafka_consumergroup_overdue_seconds"
+	require.Contains(t, rules, overdue)
+	limit := policy.DefaultMaxLag / livedInHaste
+	rules = strings.ReplaceAll(rules, overdue, fmt.Sprintf("(kafka_consumergroup_lag_seconds > %g)", limit.Seconds()))
 
 	l.alertmanager = harness.StartAlertmanager(t, 300)
 	l.daemon = harness.StartDaemon(t, l.Bootstrap(),

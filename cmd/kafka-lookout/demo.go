@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -39,7 +41,17 @@ func (c *demoCommand) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	defer stage.Close()
-	d, err := newDemoDaemon(stage.Addresses())
+	directory, err := os.MkdirTemp("", "kafka-lookout-demo")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(directory)
+	policyFile := filepath.Join(directory, "policy.yml")
+	if err := os.WriteFile(policyFile, []byte(demo.Policy), 0o600); err != nil {
+		return err
+	}
+
+	d, err := newDemoDaemon(stage.Addresses(), policyFile)
 	if err != nil {
 		return err
 	}
@@ -61,7 +73,7 @@ func (c *demoCommand) run(cmd *cobra.Command, _ []string) error {
 	return nil
 }
 
-func newDemoDaemon(brokers []string) (*daemon, error) {
+func newDemoDaemon(brokers []string, policyFile string) (*daemon, error) {
 	settings := config.Defaults()
 	settings.ListenAddress = "127.0.0.1:9308"
 	environment, err := config.Load(settings)
@@ -73,6 +85,7 @@ func newDemoDaemon(brokers []string) (*daemon, error) {
 
 	watched := &settings.Clusters[0]
 	watched.Brokers = brokers
+	watched.PolicyFile = config.Text(policyFile)
 	watched.MetadataInterval = demoInterval
 	watched.OffsetsInterval = demoInterval
 	watched.ConfigInterval = demoInterval

@@ -3,6 +3,7 @@ package demo
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"example.com/kafka-lookout/internal/cluster"
@@ -16,7 +17,16 @@ const (
 	ThresholdHaste = 30
 )
 
+// Policy is the demo's policy file.
+const Policy = `groups:
+  - {match: ledger, max_lag: 3s, page: true}
+  - {match: ledger|fraud-check, owner: payments}
+  - {match: billing|shipping, owner: shop}
+`
+
 const (
+	hungGroup = "ledger"
+
 	brokers            = 3
 	partitionsPerTopic = 6
 	offsetsPartitions  = 50
@@ -38,6 +48,8 @@ var (
 // Stage is a cluster whose topics have three replicas, and whose offsets topic has one, on broker 1.
 type Stage struct {
 	*simulator.Cluster
+	// hangs is set while hungGroup commits nothing.
+	hangs *atomic.Bool
 }
 
 // StartStage starts the cluster. Close it when done.
@@ -56,7 +68,7 @@ func StartStage() (Stage, error) {
 	for group, topic := range topicOf {
 		simulated.SetMembers(group, cluster.ClassicGroup, 2, topic)
 	}
-	return Stage{Cluster: simulated}, nil
+	return Stage{Cluster: simulated, hangs: &atomic.Bool{}}, nil
 }
 
 // MakeTraffic writes to every partition, with the groups just behind, until the context ends.
@@ -65,6 +77,9 @@ func (s Stage) MakeTraffic(ctx context.Context) error {
 	for wait.For(ctx, tick) {
 		for partition := range int32(partitionsPerTopic) {
 			for group, topic := range topicOf {
+				if group == hungGroup && s.hangs.Load() {
+					continue
+				}
 				s.Commit(group, topic, partition, ends[cluster.TopicPartition{Topic: topic, Partition: partition}])
 			}
 			for i, topic := range topics {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/kafka-lookout/alerts"
@@ -38,7 +39,7 @@ func (s *Story) Tell(ctx context.Context, w io.Writer) error {
 	s.out.Linef("This cluster is simulated. The daemon is real, with its alerts %d times quicker.", AlertHaste)
 	s.out.Linef("Status page: %s   Metrics: %smetrics", s.URL, s.URL)
 
-	steps := []func(context.Context) error{s.atRisk, s.brokerLost, s.groupsHalted, s.repaired}
+	steps := []func(context.Context) error{s.atRisk, s.brokerLost, s.groupsHalted, s.repaired, s.objectiveMissed, s.end}
 	for _, step := range steps {
 		s.out.Blank()
 		if err := step(ctx); err != nil {
@@ -100,8 +101,24 @@ func (s *Story) repaired(ctx context.Context) error {
 	const format = "4. Repaired. Broker 1 is back, `kafka-lookout plan` added %d replicas, and no alert fires."
 	s.out.Linef(format, repair.NewReplicas)
 	s.showLoss()
-	s.out.Blank()
-	s.out.Linef("The daemon keeps serving until you press Ctrl-C.")
+	return nil
+}
+
+func (s *Story) objectiveMissed(ctx context.Context) error {
+	s.out.Linef("5. One consumer hangs. This policy file says whose it is, and how long it may lag:")
+	for line := range strings.Lines(Policy) {
+		s.out.Linef("     %s", strings.TrimRight(line, "\n"))
+	}
+	s.Stage.hangs.Store(true)
+	return s.showFiring(ctx, "KafkaConsumerStalled")
+}
+
+func (s *Story) end(ctx context.Context) error {
+	s.Stage.hangs.Store(false)
+	if err := s.await(ctx, func() bool { return len(s.firing()) == 0 }); err != nil {
+		return err
+	}
+	s.out.Linef("It has caught up. The daemon keeps serving until you press Ctrl-C.")
 	return nil
 }
 
@@ -128,7 +145,11 @@ func (s *Story) showFiring(ctx context.Context, alert string) error {
 		if i < 0 {
 			return false
 		}
-		s.out.Linef("   [%s] %s: %s", firing[i].Severity, alert, firing[i].Hits[0].Description)
+		hit := firing[i].Hits[0]
+		s.out.Linef("   [%s] %s: %s", firing[i].Severity, alert, hit.Description)
+		if owner := hit.Labels["owner"]; owner != "" {
+			s.out.Linef("   Its label owner=%q sends it to that team's receiver.", owner)
+		}
 		return true
 	})
 }

@@ -16,6 +16,8 @@ type Inventory struct {
 	// Topics is in the topology's order, and Groups is sorted by name.
 	Topics []Topic
 	Groups []Group
+	// LostOffsets is sorted by group.
+	LostOffsets []LostOffsets
 	// Followers is sorted by broker, topic and partition.
 	Followers []Follower
 	LogDirs   []cluster.LogDir
@@ -68,6 +70,7 @@ func newInventory(snapshot Snapshot, previous *Inventory) *Inventory {
 	inventory.addFollowers(snapshot)
 	inventory.addTransactions(snapshot)
 	inventory.addGroups(snapshot)
+	inventory.addLostOffsets(snapshot)
 	inventory.addTerms(previous)
 	inventory.addLoads()
 	return inventory

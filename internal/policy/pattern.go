@@ -14,7 +14,7 @@ const longestPattern = 4096
 var (
 	// plainName takes a bare dot for a dot, as whoever writes orders.eu means one topic.
 	plainName = regexp.MustCompile(`^\w([\w-]|\\?\.)*$`)
-	globEnd   = regexp.MustCompile(`^[\w.\\-]*[\w-]\*$`)
+	globEnd   = regexp.MustCompile(`^([\w.-]|\\\.)*[\w-]\*$`)
 )
 
 // pattern is a regular expression for a whole name, with what its text shows of the names that it matches.
