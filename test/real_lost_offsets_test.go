@@ -131,7 +131,6 @@ func (l *positionLoss) loseAndRestore(t *testing.T, cause string, lose func()) {
 	operator.awaitEnded()
 
 	l.startConsumers(t)
-	l.awaitCommits(t, l.end())
 	for group, runs := range l.runs {
 		l.assertResumed(t, group, runs, killedAt)
 	}
@@ -190,13 +189,16 @@ func (l *positionLoss) end() int64 {
 func (l *positionLoss) startDaemon() { l.daemon = runbookDaemon(l.t, l.Kafka, l.stateDir) }
 
 func (l *positionLoss) startConsumers(t *testing.T) {
-	protocols := map[string]string{classicReader: cluster.ClassicGroup, modernReader: cluster.ConsumerGroup}
-	for group, protocol := range protocols {
-		tool := l.Tool("VerifiableConsumer", "--group-id="+group, "--group-protocol", protocol,
-			"--topic", "orders", "--reset-policy", "latest", "--verbose")
-		l.runs[group] = append(l.runs[group], harness.Start(l.t, "the consumer of "+group, tool))
-	}
+	l.startConsumer(classicReader)
+	l.startConsumer(modernReader)
 	l.awaitCommits(t, l.end()+1)
+}
+
+func (l *positionLoss) startConsumer(group string) {
+	protocol := map[string]string{classicReader: cluster.ClassicGroup, modernReader: cluster.ConsumerGroup}[group]
+	tool := l.Tool("VerifiableConsumer", "--group-id="+group, "--group-protocol", protocol,
+		"--topic", "orders", "--reset-policy", "latest", "--verbose")
+	l.runs[group] = append(l.runs[group], harness.Start(l.t, "the consumer of "+group, tool))
 }
 
 func (l *positionLoss) stopConsumers(t *testing.T) {
@@ -205,10 +207,14 @@ func (l *positionLoss) stopConsumers(t *testing.T) {
 	}
 }
 
-// awaitCommits asks Kafka until both running groups have reached an offset.
+// awaitCommits asks Kafka until both running groups have reached an offset. Like a service manager
+// it starts a consumer again, as one of the consumer protocol ends when its group is not found.
 func (l *positionLoss) awaitCommits(t *testing.T, offset int64) {
 	for group := range l.runs {
 		harness.Until(t, group+" commits", func() bool {
+			if runs := l.runs[group]; runs[len(runs)-1].Exited() {
+				l.startConsumer(group)
+			}
 			ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
 			defer cancel()
 			commits, _ := l.Admin.FetchOffsets(ctx, group)

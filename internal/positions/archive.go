@@ -2,6 +2,7 @@ package positions
 
 import (
 	"errors"
+	"io/fs"
 	"path/filepath"
 	"sync"
 
@@ -75,7 +76,11 @@ func (a *Archive) Record(memory history.Memory, slot string) error {
 	if slot == "" || a.store == nil {
 		return openErr
 	}
-	return errors.Join(openErr, a.store.save(next.content))
+	saveErr := a.store.save(next.content)
+	if errors.Is(saveErr, fs.ErrNotExist) {
+		a.store = nil // Someone has removed the directory, so all must be written again.
+	}
+	return errors.Join(openErr, saveErr)
 }
 
 // open adds what an earlier process left in the slot.

@@ -36,6 +36,9 @@ func NewQuery(groups []string, lost bool, at string, now time.Time) (Query, erro
 	if query.At, err = parseTime(at, now); err != nil {
 		return query, err
 	}
+	if query.At.Unix() < 0 {
+		return query, fmt.Errorf("--at %q is before 1970", at)
+	}
 	if query.At.After(now) {
 		return query, fmt.Errorf("--at is in the future: it is %s, and now it is %s", Clock(query.At), Clock(now))
 	}
