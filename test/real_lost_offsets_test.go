@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/test/harness"
@@ -100,8 +101,13 @@ func (l *positionLoss) recreateTopic(t *testing.T) {
 			_, err := l.Admin.DeleteTopic(ctx, cluster.OffsetsTopic)
 			return err
 		})
+		l.AwaitMetadata("the topic has three replicas", func(m *kmsg.MetadataResponse) bool {
+			return slices.ContainsFunc(m.Topics, func(topic kmsg.MetadataResponseTopic) bool {
+				isOffsets := *topic.Topic == cluster.OffsetsTopic && len(topic.Partitions) > 0
+				return isOffsets && len(topic.Partitions[0].Replicas) == 3
+			})
+		})
 	})
-	l.daemon.Await(t, `kafka_topic_partition_replicas{topic="__consumer_offsets",partition="0"} 3`)
 }
 
 // loseAndRestore starts the daemon again only once the consumers have committed their new positions.

@@ -32,10 +32,11 @@ type OffsetsLog struct {
 	End      int64
 	IntactAt Time
 
-	// AskedAt is set if the log came back after a pause without being shorter. It may have
-	// been emptied and have grown again, so a look-up asks whether its records are the old ones.
-	AskedAt   Time
-	Rewritten maybe.Of[bool]
+	// AskedAt is set if the log is a little shorter, or was out of sight. It may have been
+	// emptied and have grown again, so a look-up asks whether its records are the old ones.
+	AskedAt    Time
+	Rewritten  maybe.Of[bool]
+	WasShorter bool
 
 	// Holding is set while the coordinator answers and the log is in doubt. Held has the commits from before that.
 	Holding bool
@@ -95,25 +96,27 @@ func (s *offsetsStep) endOf(topic *cluster.Topic, partition int) maybe.Of[int64]
 
 // judgeLog also returns what to remember of a log that stays in doubt.
 func (s *offsetsStep) judgeLog(log OffsetsLog, end maybe.Of[int64]) (OffsetsLog, logVerdict) {
+	isFarShorter := end.Known && end.Value < log.End-log.End/10
 	switch {
 	case log.End == 0:
 		return log, logVerdict{}
-	case maybe.Is(log.Rewritten, true), end.Known && end.Value < log.End-log.End/10:
+	case isFarShorter || maybe.Is(log.Rewritten, true):
 		return log, logVerdict{cause: PartitionEmptied}
-	case end.Known && end.Value < log.End:
-		return log, logVerdict{cause: PartitionTruncated}
-	}
-
-	if !end.Known || s.followsGap() {
+	case !end.Known || s.followsGap():
 		log.AskedAt = Never
 		log.Rewritten = maybe.Of[bool]{}
 	}
+
+	log.WasShorter = log.WasShorter || end.Known && end.Value < log.End
 	missedNoPoll := s.now.Sub(log.IntactAt) <= s.settings.Precision*3/2
-	getsNoAnswer := log.AskedAt != Never && s.now.Sub(log.AskedAt) > s.settings.Grace
-	if end.Known && (missedNoPoll || log.Rewritten.Known || getsNoAnswer) {
+	isAnswered := log.Rewritten.Known || log.AskedAt != Never && s.now.Sub(log.AskedAt) > s.settings.Grace
+	switch {
+	case !end.Known:
+	case log.WasShorter && isAnswered:
+		return log, logVerdict{cause: PartitionTruncated}
+	case !log.WasShorter && (isAnswered || missedNoPoll):
 		return log, logVerdict{}
-	}
-	if end.Known && log.AskedAt == Never {
+	case log.AskedAt == Never:
 		log.AskedAt = s.now
 	}
 	return log, logVerdict{inDoubt: true}

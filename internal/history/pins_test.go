@@ -117,6 +117,11 @@ func TestALossPinsTheCommitsFromBefore(t *testing.T) {
 				w.rejoin(100)
 			})
 		}},
+		"a wiped log that is almost as long as the old": {history.PartitionEmptied, func(w coordinated) {
+			w.wipe()
+			w.write(50)
+			w.rejoin(100)
+		}},
 		"a topic that is absent, and returns with more partitions and no ID": {
 			history.PartitionEmptied, func(w coordinated) {
 				w.wipe()
@@ -198,7 +203,8 @@ func TestADipOfTheLogLosesOnlyCommitsThatWentBack(t *testing.T) {
 		w := newCoordinated()
 		w.Cluster.Commit("g", "t", 0, offset)
 		w.Cluster.SetLog(cluster.OffsetsTopic, 0, 0, w.Cluster.Logs[offsetsLog].End-1)
-		w.Pass(2 * interval)
+		w.Pass(3 * interval)
+		assert.Equal(t, history.PartitionTruncated, w.Memory.Consumption.Pins[0].Cause)
 		assert.Equal(t, lost, w.lost())
 	}
 }

@@ -117,8 +117,8 @@ func (s *search) chooseLost(answer *Answer) ([]choice, error) {
 		const format = "nothing is lost: the commits of %s are back; with --group you get those from before the loss"
 		return nil, fmt.Errorf(format, text.Plural(answer.OtherGroups, "group"))
 	default:
-		return nil, errors.New("no loss of commits is known; a running daemon sees one once the offsets partition " +
-			"has a leader again. With --group and --at you get a group's commits from before any time")
+		return nil, errors.New("no loss of commits is known: the daemon sees one only if it runs, and once the " +
+			"offsets partition has a leader. In place of --lost, give --at with a time before the loss")
 	}
 }
 

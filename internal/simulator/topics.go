@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+
+	"example.com/kafka-lookout/internal/cluster"
 )
 
 type topic struct {
@@ -101,12 +103,15 @@ func (t *topic) configure(settings map[string]string) {
 	t.uncleanElection = t.settings["unclean.leader.election.enable"] == "true"
 }
 
-// DeleteTopic deletes a topic and, as Kafka does, its commits.
+// DeleteTopic deletes a topic and, as Kafka does, its commits. The offsets topic takes every group with it.
 func (c *Cluster) DeleteTopic(name string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 
 	delete(c.topics, name)
+	if name == cluster.OffsetsTopic {
+		clear(c.groups)
+	}
 	for _, g := range c.groups {
 		delete(g.commits, name)
 	}
