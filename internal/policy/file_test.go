@@ -56,6 +56,7 @@ func TestAChangeIsTakenAndABadOneLeavesTheOldPolicy(t *testing.T) {
 		assert.Equal(t, "b", ownerIn(file))
 		require.NoError(t, file.Version().Refusal)
 
+		time.Sleep(settleTime / 2) // Between two readings.
 		write(t, path, ownedBy("c"))
 		file.Reload()
 		synctest.Wait()
