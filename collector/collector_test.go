@@ -184,6 +184,11 @@ func TestWithoutRecentMetadataOnlyOurOwnStateIsLeft(t *testing.T) {
 	var names []string
 	anyName := func(string) bool { return true }
 	newCollector(w, everything).View().Select(anyName, func(s Sample) { names = append(names, s.Name) })
-	want := []string{"kafka_up", "kafka_lookout_recent_disconnections", "kafka_broker_reachable", "kafka_consumergroup_default_max_lag_seconds"}
+	want := []string{
+		"kafka_up",
+		"kafka_lookout_recent_disconnections",
+		"kafka_broker_reachable",
+		"kafka_consumergroup_default_max_lag_seconds",
+	}
 	assert.Equal(t, want, slices.Compact(names))
 }

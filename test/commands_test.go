@@ -54,9 +54,13 @@ func TestTheDemoTellsTheWholeStory(t *testing.T) {
 		"halt 5 groups",
 		"is lost",
 		`5 groups are halted`,
+		"Owners hit: payments, shop",
 		"billing +no coordinator",
 		"Repaired",
 		"halt 0 groups",
+		"max_lag: 3s",
+		`\[critical\] KafkaConsumerStalled: "ledger"`,
+		`owner="payments"`,
 	}
 	assert.Regexp(t, "(?s)"+strings.Join(story, ".*"), demo.Output())
 	assert.Zero(t, demo.Stop(t))

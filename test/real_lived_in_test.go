@@ -40,6 +40,7 @@ type livedIn struct {
 	checkout []*application
 	shipping *application
 	indexer  *application
+	ledger   *application
 
 	// expected holds every alert that may be notified so far.
 	expected []string
@@ -48,7 +49,7 @@ type livedIn struct {
 func TestRealLivedInCluster(t *testing.T) {
 	options := harness.KafkaOptions{Brokers: 1, Settings: oneBroker + shortStreamsSession}
 	l := &livedIn{Kafka: harness.StartKafka(t, options)}
-	l.createTopics()
+	l.createTopics(1)
 	l.abandonGroups()
 	l.startProducers(t)
 	l.startConsumers(t)
@@ -86,13 +87,14 @@ func TestRealLivedInCluster(t *testing.T) {
 	assert.LessOrEqual(t, added, 4)
 }
 
-func (l *livedIn) createTopics() {
-	createOffsetsTopic(l, simulator.Spread(50, 1, 1, 0))
-	l.CreateTopic("orders", simulator.Spread(3, 1, 1, 0), nil)
-	l.CreateTopic("invoices", simulator.Spread(2, 1, 1, 0), nil)
+// createTopics gives each partition a replica on every broker.
+func (l *livedIn) createTopics(brokers int) {
+	createOffsetsTopic(l, simulator.Spread(50, brokers, brokers, 0))
+	l.CreateTopic("orders", simulator.Spread(3, brokers, brokers, 0), nil)
+	l.CreateTopic("invoices", simulator.Spread(2, brokers, brokers, 0), nil)
 	small := []string{"archive", "clicks", "documents", "payments", "refunds", "mirrored", "imports", "audit"}
-	for _, topic := range small {
-		l.CreateTopic(topic, [][]int32{{1}}, nil)
+	for i, topic := range small {
+		l.CreateTopic(topic, simulator.Spread(1, brokers, brokers, i), nil)
 	}
 }
 
@@ -147,7 +149,7 @@ func (l *livedIn) startConsumers(t *testing.T) {
 	}
 	startAssignedConsumer(t, l.Kafka, "flink-job", "orders")
 	startApplication(t, l.Kafka, "billing", "invoices")
-	startApplication(t, l.Kafka, "ledger", "payments")
+	l.ledger = startApplication(t, l.Kafka, "ledger", "payments")
 	startApplication(t, l.Kafka, "refunder", "refunds")
 	startApplication(t, l.Kafka, "replica-reader", "mirrored")
 	startApplication(t, l.Kafka, "importer", "imports")
@@ -175,7 +177,10 @@ func (l *livedIn) startMonitoring(t *testing.T) {
 		"LOOKOUT_ALERTMANAGER_URLS=http://"+l.alertmanager.Address,
 		harness.Haste(livedInHaste),
 	)
+	l.awaitAllRunning(t)
+}
 
+func (l *livedIn) awaitAllRunning(t *testing.T) {
 	topics := map[string]string{
 		"auditor":        "audit",
 		"billing":        "invoices",

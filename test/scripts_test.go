@@ -62,6 +62,9 @@ func (s *script) exits(ts *testscript.TestScript, args []string) {
 	}
 	// By default, the links to runbooks name the machine.
 	env := []string{harness.Haste(checkHaste), "LOOKOUT_EXTERNAL_URL=http://lookout:9308"}
+	for _, name := range []string{"LOOKOUT_BROKERS", "LOOKOUT_POLICY_FILE"} {
+		env = append(env, name+"="+ts.Getenv(name))
+	}
 	cmd := harness.Command(env, args[2:]...)
 	cmd.Dir = ts.Getenv("WORK")
 	result := harness.Run(s.t, cmd)
