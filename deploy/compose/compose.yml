@@ -57,6 +57,8 @@ services:
       LOOKOUT_BROKERS: kafka-1:9092,kafka-2:9092,kafka-3:9092
       LOOKOUT_EXTERNAL_URL: http://localhost:9308
     ports: ["127.0.0.1:9308:9308", "127.0.0.1:9090:9090", "127.0.0.1:9093:9093"]
+    volumes:
+      - state:/var/lib/kafka-lookout
 
   prometheus:
     image: prom/prometheus:v3.5.0
@@ -82,3 +84,6 @@ services:
       - ./grafana/datasource.yml:/etc/grafana/provisioning/datasources/lookout.yml:ro
       - ./grafana/dashboards.yml:/etc/grafana/provisioning/dashboards/lookout.yml:ro
       - ../../dashboards:/dashboards:ro
+
+volumes:
+  state: {}
