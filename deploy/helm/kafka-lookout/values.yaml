@@ -14,7 +14,30 @@ clusterName: main
 # Several clusters in one process, as name: bootstrap list.
 clusters: {}
 
-# Other settings, such as LOOKOUT_PROBE_ENABLED: "true". Secrets do not belong here.
+# The policy file, as YAML or as text (--set-file policy=policy.yml). An edit is reloaded without a restart.
+#   policy:
+#     groups: [{match: payments-.*, owner: payments, max_lag: 60s}]
+policy:
+# For some of `clusters`, as name: policy. It takes the place of the one above.
+clusterPolicies: {}
+
+# Changes to the alert rules, whether Prometheus or the daemon sends the alerts.
+alerts:
+  # More labels on every alert, such as team: data. One that alerts already carry is refused.
+  labels: {}
+  # Alerts to switch off, such as KafkaLeadersSkewed.
+  disabled: []
+
+# Where each replica remembers alerts and the groups' positions.
+persistence:
+  # true: a StatefulSet, with a volume for each replica. false: a Deployment, whose state ends with the pod.
+  enabled: true
+  # Past positions take up to 200 MB for each cluster.
+  size: 2Gi
+  # Empty for the default class, or "-" for a volume that you made without a class.
+  storageClass: ""
+
+# Other settings, such as LOOKOUT_PROBE_ENABLED: "true". Quote a version. Secrets do not belong here.
 env: {}
 # Secrets by reference, such as LOOKOUT_SASL_PASSWORD: {name: kafka-user, key: password}.
 secretEnv: {}
@@ -34,6 +57,7 @@ serviceMonitor:
   enabled: false
   labels: {}
   # More for each endpoint, such as the scheme, tlsConfig and basicAuth that LOOKOUT_WEB_CONFIG_FILE calls for.
+  # Its relabelings run before the one that sets `cluster`.
   endpoint: {}
 prometheusRule: {enabled: false, labels: {}}
 # For Grafana's dashboard sidecar.

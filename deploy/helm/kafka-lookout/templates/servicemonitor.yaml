@@ -10,15 +10,14 @@ spec:
     matchLabels:
       {{- include "lookout.selector" . | nindent 6 }}
   endpoints:
-    {{- range keys .Values.clusters | sortAlpha | default (list .Values.clusterName) }}
-    - port: http
-      interval: 10s
-      {{- with $.Values.serviceMonitor.endpoint }}
-      {{- toYaml . | nindent 6 }}
-      {{- end }}
+    {{- range keys .Values.clusters | sortAlpha | default (list (include "lookout.text" .Values.clusterName)) }}
+      {{- $given := deepCopy ($.Values.serviceMonitor.endpoint | default dict) }}
+      {{- $endpoint := merge $given (dict "port" "http" "interval" "10s") }}
       {{- if $.Values.clusters }}
-      params: {cluster: [{{ quote . }}]}
+        {{- $_ := set $endpoint "params" (set ($endpoint.params | default dict) "cluster" (list .)) }}
       {{- end }}
-      relabelings: [{action: replace, targetLabel: cluster, replacement: {{ quote . }}}]
+      {{- $setCluster := dict "action" "replace" "targetLabel" "cluster" "replacement" . }}
+      {{- $_ := set $endpoint "relabelings" (append ($endpoint.relabelings | default list) $setCluster) }}
+      {{- toYaml (list $endpoint) | nindent 4 }}
     {{- end }}
 {{- end }}
