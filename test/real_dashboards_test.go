@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -22,6 +23,7 @@ type dashboardQueries struct {
 		List []struct{ Query string }
 	}
 	Panels []struct {
+		Title   string
 		Targets []struct{ Expr string }
 	}
 }
@@ -29,9 +31,19 @@ type dashboardQueries struct {
 var dashboardVariables = strings.NewReplacer(
 	"$cluster", "main",
 	"${group:doublequote}", `"billing"`,
+	"$owner", ".*",
 	"$topic", "orders",
 	"$__rate_interval", "5m",
 )
+
+// needsPolicy matches the queries that are empty without a policy. TestRealConsumersDashboard runs those.
+var needsPolicy = regexp.MustCompile(`kafka_topic_silence_seconds|, owner\)$`)
+
+func readDashboard(t *testing.T, path string) dashboardQueries {
+	var board dashboardQueries
+	require.NoError(t, json.Unmarshal([]byte(harness.ReadFile(t, path)), &board))
+	return board
+}
 
 // requireDashboardsHaveData runs every query as Grafana would, with its variables filled in.
 // It calls makeTraffic before each try, as some panels have data only while records flow.
@@ -41,15 +53,17 @@ func requireDashboardsHaveData(t *testing.T, prometheus *harness.Prometheus, mak
 	require.Len(t, paths, 4)
 
 	for _, path := range paths {
-		var board dashboardQueries
-		require.NoError(t, json.Unmarshal([]byte(harness.ReadFile(t, path)), &board))
-
+		board := readDashboard(t, path)
 		for _, variable := range board.Templating.List {
-			requireVariableHasValues(t, prometheus, variable.Query)
+			if !needsPolicy.MatchString(variable.Query) {
+				requireVariableHasValues(t, prometheus, variable.Query)
+			}
 		}
 		for _, panel := range board.Panels {
 			for _, target := range panel.Targets {
-				awaitPanelData(t, prometheus, target.Expr, makeTraffic)
+				if !needsPolicy.MatchString(target.Expr) {
+					awaitPanelData(t, prometheus, target.Expr, makeTraffic)
+				}
 			}
 		}
 	}

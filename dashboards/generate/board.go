@@ -45,13 +45,25 @@ func newBoard(name, title, description string) *board {
 }
 
 func (b *board) addVariable(name, label, definition string) {
-	variable := dashboard.NewQueryVariableBuilder(name).
+	b.builder.WithVariable(newVariable(name, label, definition))
+}
+
+// addVariableWithAll adds one for use with =~. It starts as All, which also matches a label that is missing.
+func (b *board) addVariableWithAll(name, label, definition string) {
+	all := dashboard.VariableOption{
+		Text:  dashboard.StringOrArrayOfString{String: new("All")},
+		Value: dashboard.StringOrArrayOfString{String: new("$__all")},
+	}
+	b.builder.WithVariable(newVariable(name, label, definition).IncludeAll(true).AllValue(".*").Current(all))
+}
+
+func newVariable(name, label, definition string) *dashboard.QueryVariableBuilder {
+	return dashboard.NewQueryVariableBuilder(name).
 		Label(label).
 		Datasource(dataSource).
 		Query(dashboard.StringOrMap{String: &definition}).
 		Refresh(dashboard.VariableRefreshOnTimeRangeChanged).
 		Sort(dashboard.VariableSortAlphabeticalAsc)
-	b.builder.WithVariable(variable)
 }
 
 func (b *board) addRow(title string) {

@@ -16,12 +16,19 @@ func addChosenGroup(b *board) {
 	b.addRow("Group $group")
 	b.addGraph(graph{
 		title:       "Lag in seconds",
-		description: "By topic. It is a lower bound where the lag is unknown.",
+		description: "By topic, with the group's max_lag as a dashed line. It is a lower bound where it is unknown.",
 		unit:        "s",
-		queries: []query{{
-			expr:   "max by (topic) (" + lag + ")",
-			legend: "{{topic}}",
-		}},
+		queries: []query{
+			{
+				expr:   "max by (topic) (" + lag + ")",
+				legend: "{{topic}}",
+			},
+			{
+				expr:    objective + " and on (consumergroup) " + states,
+				legend:  "objective",
+				isLimit: true,
+			},
+		},
 	})
 	b.addGraph(graph{
 		title:       "Lag in offsets",

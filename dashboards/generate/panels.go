@@ -71,7 +71,19 @@ func (b *board) addGraph(g graph) {
 		Min(0).
 		Targets(rangeTargets(g.queries)).
 		Legend(legend)
+
+	for i, q := range g.queries {
+		if q.isLimit {
+			panel.OverrideByQuery(refID(i), dashedRed())
+		}
+	}
 	b.builder.WithPanel(panel)
+}
+
+func dashedRed() []dashboard.DynamicConfigValue {
+	dashed := common.LineStyle{Fill: new(common.LineStyleFillDash), Dash: []float64{10, 10}}
+	red := dashboard.FieldColor{Mode: dashboard.FieldColorModeIdFixed, FixedColor: new("red")}
+	return []dashboard.DynamicConfigValue{{Id: "custom.lineStyle", Value: dashed}, {Id: "color", Value: red}}
 }
 
 // ranking is a table in half a row, with the largest value first.
@@ -80,6 +92,10 @@ type ranking struct {
 	description string
 	unit        string
 	expr        string
+	// secondsColumn, if set, is a label that holds a number of seconds.
+	secondsColumn string
+	// redFrom, if set, is the value from which a cell's text is red.
+	redFrom float64
 	// groupLink, if set, is the URL that shows a row's group.
 	groupLink string
 }
@@ -99,11 +115,14 @@ func (b *board) addRanking(r ranking) {
 		Span(gridWidth/2).
 		Height(9).
 		WithTarget(instantTarget(query{expr: r.expr})).
-		OverrideByName("Value", []dashboard.DynamicConfigValue{{Id: "unit", Value: r.unit}}).
+		OverrideByName("Value", r.valueStyle()).
 		Footer(common.NewTableFooterOptionsBuilder().Reducer([]string{})).
 		SortBy([]cog.Builder[common.TableSortByFieldState]{largestFirst}).
 		WithTransformation(hideTime)
 
+	if r.secondsColumn != "" {
+		panel.OverrideByName(r.secondsColumn, []dashboard.DynamicConfigValue{{Id: "unit", Value: "s"}})
+	}
 	if r.groupLink != "" {
 		link := dashboard.NewDashboardLinkBuilder("Show this group").
 			Type(dashboard.DashboardLinkTypeLink).
@@ -111,4 +130,20 @@ func (b *board) addRanking(r ranking) {
 		panel.DataLinks([]cog.Builder[dashboard.DashboardLink]{link})
 	}
 	b.builder.WithPanel(panel)
+}
+
+func (r ranking) valueStyle() []dashboard.DynamicConfigValue {
+	style := []dashboard.DynamicConfigValue{{Id: "unit", Value: r.unit}}
+	if r.redFrom == 0 {
+		return style
+	}
+
+	colors := dashboard.ThresholdsConfig{
+		Mode:  dashboard.ThresholdsModeAbsolute,
+		Steps: []dashboard.Threshold{{Color: "text"}, {Value: &r.redFrom, Color: "red"}},
+	}
+	return append(style,
+		dashboard.DynamicConfigValue{Id: "thresholds", Value: colors},
+		dashboard.DynamicConfigValue{Id: "custom.cellOptions", Value: map[string]string{"type": "color-text"}},
+	)
 }

@@ -13,6 +13,8 @@ import (
 type query struct {
 	expr   string
 	legend string
+	// isLimit draws it as a dashed red line.
+	isLimit bool
 }
 
 // selector matches a metric's name, and its label matchers if it has any.
@@ -24,10 +26,14 @@ func inChosenCluster(expr string) string {
 	return strings.ReplaceAll(expr, ",}", "}")
 }
 
-// newTarget names a panel's queries A, B, C and so on, as Grafana does.
+// refID names a panel's queries A, B, C and so on, as Grafana does.
+func refID(index int) string {
+	return string(rune('A' + index))
+}
+
 func newTarget(index int, q query) *prometheus.DataqueryBuilder {
 	return prometheus.NewDataqueryBuilder().
-		RefId(string(rune('A' + index))).
+		RefId(refID(index)).
 		Expr(inChosenCluster(q.expr)).
 		LegendFormat(q.legend)
 }
