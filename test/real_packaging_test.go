@@ -52,8 +52,22 @@ func requireMainJob(t *testing.T, command func(env []string) *exec.Cmd) string {
 	return daemon.Address
 }
 
-func installedAt(path string) func([]string) *exec.Cmd {
-	return func(env []string) *exec.Cmd { return &exec.Cmd{Path: path, Dir: "/", Env: env} }
+// requireServiceKeepsState runs an installed program as systemd would, with a state directory and no home.
+func requireServiceKeepsState(t *testing.T, path string) {
+	state := t.TempDir()
+	requireMainJob(t, func(env []string) *exec.Cmd {
+		return &exec.Cmd{Path: path, Dir: "/", Env: append(env, "STATE_DIRECTORY="+state)}
+	})
+	awaitState(t, state)
+}
+
+// awaitState waits until a directory that matches the pattern has something in it.
+func awaitState(t *testing.T, pattern string) {
+	harness.Until(t, "there is state in "+pattern, func() bool {
+		entries, err := filepath.Glob(filepath.Join(pattern, "*"))
+		require.NoError(t, err)
+		return len(entries) > 0
+	})
 }
 
 func TestRealArchive(t *testing.T) {
@@ -65,7 +79,7 @@ func TestRealArchive(t *testing.T) {
 	dir := t.TempDir()
 	version := shell(t, dir, buildAndUnpack, "PLATFORM="+runtime.GOOS+"/"+runtime.GOARCH)
 	assert.Equal(t, "kafka-lookout v1.2.3\n", version)
-	requireMainJob(t, installedAt(filepath.Join(dir, "kafka-lookout")))
+	requireServiceKeepsState(t, filepath.Join(dir, "kafka-lookout"))
 
 	const checkUnit = `
 		sed "s|/usr/local/bin|$PWD|g" deploy/systemd/kafka-lookout.service > kafka-lookout.service
@@ -104,17 +118,18 @@ func TestRealGoInstall(t *testing.T) {
 		rm -r "$cached"`
 	shell(t, dir, install, env...)
 	assert.Contains(t, shell(t, dir, "./kafka-lookout version"), version)
-	requireMainJob(t, installedAt(filepath.Join(dir, "kafka-lookout")))
+	requireServiceKeepsState(t, filepath.Join(dir, "kafka-lookout"))
 }
 
-// A stand-in for the golang image holds a shell and the authorities. Go and its caches are mounted.
+// A stand-in for the golang image holds a shell, mkdir and the authorities. Go and its caches are mounted.
 const buildImage = `
 	base=$($BUILDAH from scratch)
-	for file in /bin/sh $(ldd /bin/sh | grep -o '/[^ ]*') /etc/ssl/certs/ca-certificates.crt; do
+	libraries=$(ldd /bin/sh /bin/mkdir | grep -o '/[^ ]* (' | tr -d '(' | sort -u)
+	for file in /bin/sh /bin/mkdir $libraries /etc/ssl/certs/ca-certificates.crt; do
 		$BUILDAH copy --quiet $base "$(realpath $file)" $file >/dev/null
 	done
 	goroot=$(go env GOROOT)
-	$BUILDAH config --env PATH=$goroot/bin --env GOCACHE=/cache --env GOMODCACHE=/modules \
+	$BUILDAH config --env PATH=$goroot/bin:/bin --env GOCACHE=/cache --env GOMODCACHE=/modules \
 		--env GOPROXY=off --env GOTMPDIR=/cache $base
 	$BUILDAH commit --quiet $base localhost/golang >/dev/null
 
@@ -124,13 +139,15 @@ const buildImage = `
 
 	$BUILDAH from --name running --pull-never lookout
 	$BUILDAH inspect --type image --format '{{.Docker.Config.User}} {{.Docker.Config.Healthcheck.Test}}' lookout
-	ls $($BUILDAH mount running)/etc/ssl/certs`
+	ls $($BUILDAH mount running)/etc/ssl/certs
+	stat -c 'state %u:%g %a' $($BUILDAH mount running)/var/lib/kafka-lookout`
 
 func TestRealImage(t *testing.T) {
 	dir := t.TempDir()
 	storage := []string{"--storage-driver=vfs", "--root=" + dir + "/storage", "--runroot=" + dir + "/run"}
 	image := shell(t, dir, buildImage, "BUILDAH=buildah "+strings.Join(storage, " "))
 	assert.Regexp(t, `65534:65534 \[CMD /kafka-lookout healthcheck\]\s*ca-certificates.crt`, image)
+	assert.Contains(t, image, "state 65534:65534 700")
 
 	inImage := func(env []string, args ...string) *exec.Cmd {
 		run := []string{"run", "--isolation=chroot"}
@@ -142,6 +159,7 @@ func TestRealImage(t *testing.T) {
 	}
 	address := requireMainJob(t, func(env []string) *exec.Cmd { return inImage(env) })
 	harness.MustRun(t, inImage([]string{"LOOKOUT_LISTEN_ADDRESS=" + address}, "healthcheck"))
+	awaitState(t, filepath.Join(dir, "storage/vfs-containers/*/userdata/buildah-volumes/*"))
 }
 
 // No engine runs in the tests, so the file is checked for what would go wrong first.
@@ -152,6 +170,7 @@ func TestRealComposeFile(t *testing.T) {
 			Volumes     []string
 			Environment map[string]string
 		}
+		Volumes map[string]struct{}
 	}
 	text := harness.ReadFile(t, harness.Path("deploy/compose/compose.yml"))
 	require.NoError(t, yaml.Unmarshal([]byte(text), &compose))
@@ -162,10 +181,16 @@ func TestRealComposeFile(t *testing.T) {
 		}
 		for _, volume := range service.Volumes {
 			source, _, _ := strings.Cut(volume, ":")
+			if _, isNamed := compose.Volumes[source]; isNamed {
+				continue
+			}
 			_, err := os.Stat(harness.Path("deploy/compose/" + source))
 			assert.NoError(t, err)
 		}
 	}
+
+	_, state, _ := strings.Cut(compose.Services["lookout"].Volumes[0], ":")
+	assert.Contains(t, harness.ReadFile(t, harness.Path("Dockerfile")), "STATE_DIRECTORY="+state+"\n")
 
 	var env []string
 	for name, value := range compose.Services["lookout"].Environment {

@@ -113,7 +113,7 @@ func addMostLagging(b *board) {
 	b.addRow("Groups with the most lag")
 	b.addRanking(ranking{
 		title:         "By lag against objective",
-		description:   "The top 25 that are running or have a max_lag of their own. Click one to show it below.",
+		description:   "The top 25 that are running or held to an objective. Click one to show it below.",
 		unit:          "percentunit",
 		expr:          withOwnerAndObjective(worst(lagAgainstObjective)),
 		secondsColumn: "objective",

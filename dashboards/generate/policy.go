@@ -7,14 +7,17 @@ const (
 	// everyGroup is 1 for each group that reads a topic.
 	everyGroup = "group by (consumergroup) (kafka_consumergroup_topic_info)"
 
+	ownObjective = "max by (consumergroup) (kafka_consumergroup_max_lag_seconds)"
+
 	// objective is each group's max_lag: its own, or else the default. An ignored group has none.
-	objective = "((max by (consumergroup) (kafka_consumergroup_max_lag_seconds) or " +
+	objective = "((" + ownObjective + " or " +
 		everyGroup + " * on () group_left () max(kafka_consumergroup_default_max_lag_seconds))" +
 		" unless on (consumergroup) kafka_consumergroup_ignored)"
 
-	// heldLagSeconds is the lag to which an objective applies: while running, or always for a group with its own.
-	heldLagSeconds = "(" + runningLagSeconds + " or " +
-		lagSeconds + " and on (consumergroup) kafka_consumergroup_max_lag_seconds)"
+	// heldLagSeconds is the lag to which an objective applies. For a group that is not running, only the daemon
+	// says when it is overdue.
+	heldLagSeconds = "(" + runningLagSeconds + " or kafka_consumergroup_overdue_seconds or " +
+		lagSeconds + " <= on (consumergroup) group_left () " + ownObjective + ")"
 
 	lagAgainstObjective = "max by (consumergroup, topic) (" + heldLagSeconds + unlessIgnored + ")" +
 		" / on (consumergroup) group_left () " + objective
