@@ -16,11 +16,11 @@
   {{- fail (printf "alerts.disabled must be a list, such as [%v]" $disabled) }}
 {{- end }}
 
-{{- include "lookout.checkAlertLabels" ((.Values.alerts).labels | default dict) }}
 {{- $labels := dict }}
 {{- range $name, $value := (.Values.alerts).labels }}
   {{- $_ := set $labels $name (include "lookout.text" $value) }}
 {{- end }}
+{{- include "lookout.checkAlertLabels" (list $file $labels) }}
 
 {{- $unknown := $disabled }}
 {{- range $group := $file.groups }}
@@ -43,18 +43,28 @@
 {{- toYaml $file }}
 {{- end }}
 
-{{- /* A rule's label replaces the series' own, which would misroute alerts or make two of them one. */}}
+{{- /*
+Takes the rule file and the labels to add.
+A rule's label replaces the series' own, which would misroute alerts or make two of them one.
+*/}}
 {{- define "lookout.checkAlertLabels" -}}
-{{- $ofRules := list "alertname" "severity" "class" "scope" "source" "step" }}
+{{- $ofRules := list "alertname" }}
+{{- range (index . 0).groups }}
+  {{- range .rules }}
+    {{- $ofRules = concat $ofRules (keys (.labels | default dict)) }}
+  {{- end }}
+{{- end }}
 {{- $ofTargets := list "cluster" "job" "instance" "alertmanager" }}
 {{- $ofGroups := list "owner" "consumergroup" "topic" "partition" "state" "cause" }}
 {{- $ofBrokers := list "broker" "rack" "path" "voter" "holder" }}
+{{- $ofPolicy := list "page" "reason" "section" "match" }}
+
 {{- $taken := list }}
-{{- range keys . | sortAlpha }}
+{{- range keys (index . 1) | sortAlpha }}
   {{- if or (hasPrefix "__" .) (not (regexMatch "^[a-zA-Z_][a-zA-Z0-9_]*$" .)) }}
     {{- fail (printf "alerts.labels: %q is not a Prometheus label name" .) }}
   {{- end }}
-  {{- if has . (concat $ofRules $ofTargets $ofGroups $ofBrokers) }}
+  {{- if has . (concat $ofRules $ofTargets $ofGroups $ofBrokers $ofPolicy) }}
     {{- $taken = append $taken . }}
   {{- end }}
 {{- end }}
