@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 	"time"
 
@@ -28,6 +29,8 @@ type daemonOptions struct {
 	haste     int
 	notice    string
 	logger    *slog.Logger
+	// keepsState is false for the demo, which must leave nothing on disk.
+	keepsState bool
 }
 
 // daemon is the process: its port, its rules and a watch on each cluster.
@@ -72,6 +75,7 @@ func (d *daemon) run(ctx context.Context) error {
 	defer signal.Stop(hangUps)
 
 	d.logger.Info("Starting", "version", version())
+	d.restore()
 	group, running := errgroup.WithContext(ctx)
 	for _, w := range d.watches {
 		group.Go(func() error {
@@ -89,6 +93,7 @@ func (d *daemon) run(ctx context.Context) error {
 		select {
 		case <-hangUps:
 			d.reloadRules()
+			d.reloadPolicies()
 		case <-running.Done():
 		}
 	}
@@ -105,6 +110,15 @@ func (d *daemon) run(ctx context.Context) error {
 	return nil
 }
 
+// restore comes before serving: a scrape without the held series would end Prometheus's waits.
+func (d *daemon) restore() {
+	var wg sync.WaitGroup
+	for _, w := range d.watches {
+		wg.Go(w.state.Restore)
+	}
+	wg.Wait()
+}
+
 func (d *daemon) newServer() *http.Server {
 	clusters := make([]web.Cluster, len(d.watches))
 	for i, w := range d.watches {
@@ -113,6 +127,12 @@ func (d *daemon) newServer() *http.Server {
 	server := web.NewServer(clusters, version())
 	server.ErrorLog = slog.NewLogLogger(d.logger.Handler(), slog.LevelDebug) // Only what clients get wrong.
 	return server
+}
+
+func (d *daemon) reloadPolicies() {
+	for _, w := range d.watches {
+		w.policy.Reload()
+	}
 }
 
 func (d *daemon) reloadRules() {
