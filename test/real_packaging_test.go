@@ -37,6 +37,9 @@ func shell(t *testing.T, dir, script string, env ...string) string {
 func requireMainJob(t *testing.T, command func(env []string) *exec.Cmd) string {
 	sim := harness.Simulate(t, simulator.Options{Brokers: 3})
 	createOffsetsTopic(sim, simulator.Spread(50, 1, 1, 0))
+	sim.CreateTopic("orders", replicated(1), nil)
+	sim.Produce("orders", 0, 10)
+	sim.Commit("billing", "orders", 0, 4)
 
 	daemon := &harness.Daemon{Address: harness.FreeAddress(), MetricsPath: "/metrics"}
 	env := []string{"LOOKOUT_BROKERS=" + sim.Bootstrap(), "LOOKOUT_LISTEN_ADDRESS=" + daemon.Address}
@@ -52,21 +55,28 @@ func requireMainJob(t *testing.T, command func(env []string) *exec.Cmd) string {
 	return daemon.Address
 }
 
-// requireServiceKeepsState runs an installed program as systemd would, with a state directory and no home.
+// requireServiceKeepsState runs an installed program as systemd would: without a home, and with a state directory
+// that is a link, as a dynamic user's is.
 func requireServiceKeepsState(t *testing.T, path string) {
-	state := t.TempDir()
+	state := filepath.Join(t.TempDir(), "state")
+	require.NoError(t, os.Symlink(t.TempDir(), state))
 	requireMainJob(t, func(env []string) *exec.Cmd {
 		return &exec.Cmd{Path: path, Dir: "/", Env: append(env, "STATE_DIRECTORY="+state)}
 	})
-	awaitState(t, state)
+
+	awaitSavedPosition(t, func() *exec.Cmd {
+		return &exec.Cmd{Path: path, Args: []string{path, "offsets"}, Env: []string{"LOOKOUT_STATE_DIR=" + state}}
+	})
 }
 
-// awaitState waits until a directory that matches the pattern has something in it.
-func awaitState(t *testing.T, pattern string) {
-	harness.Until(t, "there is state in "+pattern, func() bool {
-		entries, err := filepath.Glob(filepath.Join(pattern, "*"))
-		require.NoError(t, err)
-		return len(entries) > 0
+// awaitSavedPosition runs the offsets command until it gives the commit that requireMainJob made.
+func awaitSavedPosition(t *testing.T, offsets func() *exec.Cmd) {
+	harness.Retry(t, func() error {
+		result := harness.Run(t, offsets())
+		if result.Stdout != "billing,orders,0,4\n" {
+			return fmt.Errorf("offsets gave %q: %s", result.Stdout, result.Stderr)
+		}
+		return nil
 	})
 }
 
@@ -159,7 +169,7 @@ func TestRealImage(t *testing.T) {
 	}
 	address := requireMainJob(t, func(env []string) *exec.Cmd { return inImage(env) })
 	harness.MustRun(t, inImage([]string{"LOOKOUT_LISTEN_ADDRESS=" + address}, "healthcheck"))
-	awaitState(t, filepath.Join(dir, "storage/vfs-containers/*/userdata/buildah-volumes/*"))
+	awaitSavedPosition(t, func() *exec.Cmd { return inImage(nil, "offsets") })
 }
 
 // No engine runs in the tests, so the file is checked for what would go wrong first.
