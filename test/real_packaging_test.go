@@ -37,6 +37,9 @@ func shell(t *testing.T, dir, script string, env ...string) string {
 func requireMainJob(t *testing.T, command func(env []string) *exec.Cmd) string {
 	sim := harness.Simulate(t, simulator.Options{Brokers: 3})
 	createOffsetsTopic(sim, simulator.Spread(50, 1, 1, 0))
+	sim.CreateTopic("orders", replicated(1), nil)
+	sim.Produce("orders", 0, 10)
+	sim.Commit("billing", "orders", 0, 4)
 
 	daemon := &harness.Daemon{Address: harness.FreeAddress(), MetricsPath: "/metrics"}
 	env := []string{"LOOKOUT_BROKERS=" + sim.Bootstrap(), "LOOKOUT_LISTEN_ADDRESS=" + daemon.Address}
@@ -52,8 +55,29 @@ func requireMainJob(t *testing.T, command func(env []string) *exec.Cmd) string {
 	return daemon.Address
 }
 
-func installedAt(path string) func([]string) *exec.Cmd {
-	return func(env []string) *exec.Cmd { return &exec.Cmd{Path: path, Dir: "/", Env: env} }
+// requireServiceKeepsState runs an installed program as systemd would: without a home, and with a state directory
+// that is a link, as a dynamic user's is.
+func requireServiceKeepsState(t *testing.T, path string) {
+	state := filepath.Join(t.TempDir(), "state")
+	require.NoError(t, os.Symlink(t.TempDir(), state))
+	requireMainJob(t, func(env []string) *exec.Cmd {
+		return &exec.Cmd{Path: path, Dir: "/", Env: append(env, "STATE_DIRECTORY="+state)}
+	})
+
+	awaitSavedPosition(t, func() *exec.Cmd {
+		return &exec.Cmd{Path: path, Args: []string{path, "offsets"}, Env: []string{"LOOKOUT_STATE_DIR=" + state}}
+	})
+}
+
+// awaitSavedPosition runs the offsets command until it gives the commit that requireMainJob made.
+func awaitSavedPosition(t *testing.T, offsets func() *exec.Cmd) {
+	harness.Retry(t, func() error {
+		result := harness.Run(t, offsets())
+		if result.Stdout != "billing,orders,0,4\n" {
+			return fmt.Errorf("offsets gave %q: %s", result.Stdout, result.Stderr)
+		}
+		return nil
+	})
 }
 
 func TestRealArchive(t *testing.T) {
@@ -65,7 +89,7 @@ func TestRealArchive(t *testing.T) {
 	dir := t.TempDir()
 	version := shell(t, dir, buildAndUnpack, "PLATFORM="+runtime.GOOS+"/"+runtime.GOARCH)
 	assert.Equal(t, "kafka-lookout v1.2.3\n", version)
-	requireMainJob(t, installedAt(filepath.Join(dir, "kafka-lookout")))
+	requireServiceKeepsState(t, filepath.Join(dir, "kafka-lookout"))
 
 	const checkUnit = `
 		sed "s|/usr/local/bin|$PWD|g" deploy/systemd/kafka-lookout.service > kafka-lookout.service
@@ -104,17 +128,18 @@ func TestRealGoInstall(t *testing.T) {
 		rm -r "$cached"`
 	shell(t, dir, install, env...)
 	assert.Contains(t, shell(t, dir, "./kafka-lookout version"), version)
-	requireMainJob(t, installedAt(filepath.Join(dir, "kafka-lookout")))
+	requireServiceKeepsState(t, filepath.Join(dir, "kafka-lookout"))
 }
 
-// A stand-in for the golang image holds a shell and the authorities. Go and its caches are mounted.
+// A stand-in for the golang image holds a shell, mkdir and the authorities. Go and its caches are mounted.
 const buildImage = `
 	base=$($BUILDAH from scratch)
-	for file in /bin/sh $(ldd /bin/sh | grep -o '/[^ ]*') /etc/ssl/certs/ca-certificates.crt; do
+	libraries=$(ldd /bin/sh /bin/mkdir | grep -o '/[^ ]* (' | tr -d '(' | sort -u)
+	for file in /bin/sh /bin/mkdir $libraries /etc/ssl/certs/ca-certificates.crt; do
 		$BUILDAH copy --quiet $base "$(realpath $file)" $file >/dev/null
 	done
 	goroot=$(go env GOROOT)
-	$BUILDAH config --env PATH=$goroot/bin --env GOCACHE=/cache --env GOMODCACHE=/modules \
+	$BUILDAH config --env PATH=$goroot/bin:/bin --env GOCACHE=/cache --env GOMODCACHE=/modules \
 		--env GOPROXY=off --env GOTMPDIR=/cache $base
 	$BUILDAH commit --quiet $base localhost/golang >/dev/null
 
@@ -124,13 +149,15 @@ const buildImage = `
 
 	$BUILDAH from --name running --pull-never lookout
 	$BUILDAH inspect --type image --format '{{.Docker.Config.User}} {{.Docker.Config.Healthcheck.Test}}' lookout
-	ls $($BUILDAH mount running)/etc/ssl/certs`
+	ls $($BUILDAH mount running)/etc/ssl/certs
+	stat -c 'state %u:%g %a' $($BUILDAH mount running)/var/lib/kafka-lookout`
 
 func TestRealImage(t *testing.T) {
 	dir := t.TempDir()
 	storage := []string{"--storage-driver=vfs", "--root=" + dir + "/storage", "--runroot=" + dir + "/run"}
 	image := shell(t, dir, buildImage, "BUILDAH=buildah "+strings.Join(storage, " "))
 	assert.Regexp(t, `65534:65534 \[CMD /kafka-lookout healthcheck\]\s*ca-certificates.crt`, image)
+	assert.Contains(t, image, "state 65534:65534 700")
 
 	inImage := func(env []string, args ...string) *exec.Cmd {
 		run := []string{"run", "--isolation=chroot"}
@@ -142,6 +169,7 @@ func TestRealImage(t *testing.T) {
 	}
 	address := requireMainJob(t, func(env []string) *exec.Cmd { return inImage(env) })
 	harness.MustRun(t, inImage([]string{"LOOKOUT_LISTEN_ADDRESS=" + address}, "healthcheck"))
+	awaitSavedPosition(t, func() *exec.Cmd { return inImage(nil, "offsets") })
 }
 
 // No engine runs in the tests, so the file is checked for what would go wrong first.
@@ -152,6 +180,7 @@ func TestRealComposeFile(t *testing.T) {
 			Volumes     []string
 			Environment map[string]string
 		}
+		Volumes map[string]struct{}
 	}
 	text := harness.ReadFile(t, harness.Path("deploy/compose/compose.yml"))
 	require.NoError(t, yaml.Unmarshal([]byte(text), &compose))
@@ -162,10 +191,16 @@ func TestRealComposeFile(t *testing.T) {
 		}
 		for _, volume := range service.Volumes {
 			source, _, _ := strings.Cut(volume, ":")
+			if _, isNamed := compose.Volumes[source]; isNamed {
+				continue
+			}
 			_, err := os.Stat(harness.Path("deploy/compose/" + source))
 			assert.NoError(t, err)
 		}
 	}
+
+	_, state, _ := strings.Cut(compose.Services["lookout"].Volumes[0], ":")
+	assert.Contains(t, harness.ReadFile(t, harness.Path("Dockerfile")), "STATE_DIRECTORY="+state+"\n")
 
 	var env []string
 	for name, value := range compose.Services["lookout"].Environment {
