@@ -3,6 +3,8 @@ package history
 import (
 	"reflect"
 	"time"
+
+	"example.com/kafka-lookout/internal/cluster"
 )
 
 // LongAbsence is the time after which the troubles that an earlier process saw say nothing of the present.
@@ -21,6 +23,9 @@ func Resume(memory *Memory, savedAt, now time.Time, settings Settings) {
 	memory.Resumed = memory.Consumption.ReadAt != Never
 	memory.Silences.Lasting.Starts = recentStarts(memory.Silences.Lasting.Starts, at)
 	for topic, outages := range memory.Replication.Outages {
+		if outages.Ongoing && topic.Name == cluster.OffsetsTopic {
+			memory.markHalted(topic)
+		}
 		outages.Presumed = outages.Ongoing
 		memory.Replication.Outages[topic] = outages
 	}
@@ -35,6 +40,18 @@ func Resume(memory *Memory, savedAt, now time.Time, settings Settings) {
 		return
 	}
 	memory.postponeWaits(away)
+}
+
+// markHalted allows for a save after the metadata showed an outage, and before the offsets were next read.
+func (m *Memory) markHalted(offsetsTopic cluster.TopicKey) {
+	partitions := len(m.Replication.ISRs[offsetsTopic])
+	for i := range m.Consumption.Groups {
+		group := &m.Consumption.Groups[i]
+		home := cluster.PartitionKey{Topic: offsetsTopic, Partition: cluster.CoordinatorPartition(group.Name, partitions)}
+		if _, isIncomplete := m.Replication.Incomplete[home]; isIncomplete {
+			group.Current = false
+		}
+	}
 }
 
 func (m *Memory) postponeWaits(away time.Duration) {

@@ -12,7 +12,7 @@ const (
 	// An offline partition is taken to hold what was read so many times Settings.Grace before a restart.
 	// That covers the age of the last save, and the restart itself.
 	gracesForRestart = 5
-	// A partition that is offline before and after an absence is taken to have been so throughout, up to this long.
+	// One that could not be read before an absence, and is offline after it, is taken to have been so throughout.
 	longestUnseenOutage = 24 * time.Hour
 )
 
@@ -45,8 +45,7 @@ func (a absence) isShort() bool { return a.length <= gracesForRestart*a.settings
 
 // validAt returns Never for a commit or a log that may have moved far while we were away.
 func (a absence) validAt(validAt Time, wasRead bool) Time {
-	wasOffline := !wasRead && validAt == a.readAt
-	if a.isShort() || wasOffline && a.length <= longestUnseenOutage {
+	if a.isShort() || !wasRead && a.length <= longestUnseenOutage {
 		return validAt
 	}
 	return Never

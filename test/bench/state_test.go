@@ -23,6 +23,7 @@ import (
 	"example.com/kafka-lookout/internal/kafka"
 	"example.com/kafka-lookout/internal/model"
 	"example.com/kafka-lookout/internal/poll"
+	"example.com/kafka-lookout/internal/positions"
 	"example.com/kafka-lookout/internal/security"
 	"example.com/kafka-lookout/internal/state"
 	"example.com/kafka-lookout/test/harness"
@@ -68,7 +69,7 @@ func measureCycleWithoutState(b *testing.B, sim *harness.Simulated) time.Duratio
 // measureSave saves in this process, as the difference between two daemons would drown in their noise.
 // The median leaves out the saves that overlap with the simulator's traffic.
 func measureSave(b *testing.B, sim *harness.Simulated, directory string) time.Duration {
-	keeper := watchForAWhile(b, sim, directory)
+	keeper, poller := watchForAWhile(b, sim, directory)
 	defer keeper.Close()
 
 	const saves = 10
@@ -76,6 +77,7 @@ func measureSave(b *testing.B, sim *harness.Simulated, directory string) time.Du
 	runtime.GC()
 	var spent []time.Duration
 	for range saves {
+		poller.readAgain()
 		before := ownCPUTime(b)
 		keeper.Save()
 		spent = append(spent, ownCPUTime(b)-before)
@@ -84,7 +86,7 @@ func measureSave(b *testing.B, sim *harness.Simulated, directory string) time.Du
 }
 
 // watchForAWhile returns the keeper of a daemon that has stopped polling, after its alerts have begun to fire.
-func watchForAWhile(b *testing.B, sim *harness.Simulated, directory string) *state.Keeper {
+func watchForAWhile(b *testing.B, sim *harness.Simulated, directory string) (*state.Keeper, *stoppedPoller) {
 	const haste = 30
 	logger := slog.New(slog.DiscardHandler)
 	settings := history.NewSettings(quickCycle).Hastened(haste)
@@ -109,13 +111,15 @@ func watchForAWhile(b *testing.B, sim *harness.Simulated, directory string) *sta
 		Registerer:  registry,
 		Logger:      logger,
 	})
+	stopped := &stoppedPoller{Poller: poller}
 	keeper := state.NewKeeper(state.Options{
 		Directory:  directory,
 		Brokers:    sim.Addresses(),
 		Settings:   settings,
-		Poller:     poller,
+		Poller:     stopped,
 		Collector:  metrics,
 		Alerts:     service,
+		Archive:    positions.NewArchive(sim.Addresses()),
 		Registerer: registry,
 		Logger:     logger,
 	})
@@ -128,7 +132,26 @@ func watchForAWhile(b *testing.B, sim *harness.Simulated, directory string) *sta
 	running.Go(func() { service.Run(ctx) })
 	running.Wait()
 	b.ReportMetric(float64(len(service.Latest().Value.Alerts)), "alerts")
-	return keeper
+	stopped.memory = poller.Memory()
+	return keeper, stopped
+}
+
+// stoppedPoller has the last memory of a poller.
+type stoppedPoller struct {
+	*poll.Poller
+	memory history.Memory
+}
+
+func (p *stoppedPoller) Memory() history.Memory { return p.memory }
+
+// readAgain gives the next save new positions to record.
+func (p *stoppedPoller) readAgain() {
+	consumption := &p.memory.Consumption
+	consumption.ReadAt = consumption.ReadAt.Add(cyclesPerSave * cycle)
+	for i := range consumption.Groups {
+		consumption.Groups[i].ReadAt = consumption.ReadAt
+		consumption.Groups[i].ValidAt = consumption.ReadAt
+	}
 }
 
 func ownCPUTime(b *testing.B) time.Duration {

@@ -25,7 +25,12 @@ type story struct {
 	produced map[string]int64
 }
 
-func tell(t *testing.T, daemons int, play func(story)) {
+func tell(t *testing.T, daemons int, play func(story)) { tellWith(t, daemons, false, play) }
+
+// tellWithState has daemons that remember across restarts.
+func tellWithState(t *testing.T, daemons int, play func(story)) { tellWith(t, daemons, true, play) }
+
+func tellWith(t *testing.T, daemons int, remember bool, play func(story)) {
 	if harness.RaceDetector {
 		t.Skip("It is too slow with the race detector. `make unit` also runs it without.")
 	}
@@ -33,7 +38,7 @@ func tell(t *testing.T, daemons int, play func(story)) {
 	rules, err := alerts.Parse(alerts.Shipped())
 	require.NoError(t, err)
 	synctest.Test(t, func(t *testing.T) {
-		virtual := newVirtualStage(t, rules, daemons)
+		virtual := newVirtualStage(t, rules, daemons, remember)
 		c := newChaos(virtual, rand.New(rand.NewPCG(1, 0)), daemons, shippedLimits)
 		play(story{chaos: c, t: t, virtual: virtual, produced: map[string]int64{}})
 	})

@@ -6,6 +6,8 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -27,6 +29,7 @@ import (
 	"example.com/kafka-lookout/internal/poll"
 	"example.com/kafka-lookout/internal/security"
 	"example.com/kafka-lookout/internal/simulator"
+	"example.com/kafka-lookout/internal/state"
 	"example.com/kafka-lookout/internal/wait"
 	"example.com/kafka-lookout/test/harness"
 )
@@ -37,6 +40,7 @@ const groupWait = 5 * time.Second
 // virtualStage has the simulator and an Alertmanager in memory, with Kafka's and our default timings.
 type virtualStage struct {
 	*harness.Simulated
+	t            *testing.T
 	ctx          context.Context
 	rules        *alerts.Rules
 	alertmanager *alertmanagertest.Alertmanager
@@ -51,14 +55,19 @@ type virtualStage struct {
 
 type virtualDaemon struct {
 	link *link
+	// stateDir is state.Off for a daemon that remembers nothing.
+	stateDir string
+	// metrics is that of its latest process.
+	metrics *collector.Collector
 	// stop is nil while it is dead.
 	stop func()
 }
 
-func newVirtualStage(t *testing.T, rules *alerts.Rules, daemons int) *virtualStage {
+func newVirtualStage(t *testing.T, rules *alerts.Rules, daemons int, remember bool) *virtualStage {
 	options := simulator.Options{Brokers: 3, InMemory: true, SessionTimeout: 9 * time.Second}
 	s := &virtualStage{
 		Simulated:    harness.Simulate(t, options),
+		t:            t,
 		ctx:          t.Context(),
 		rules:        rules,
 		alertmanager: alertmanagertest.New(),
@@ -69,7 +78,11 @@ func newVirtualStage(t *testing.T, rules *alerts.Rules, daemons int) *virtualSta
 	s.startGroups(t)
 
 	for i := range daemons {
-		s.daemons = append(s.daemons, &virtualDaemon{link: newLink()})
+		d := &virtualDaemon{link: newLink(), stateDir: state.Off}
+		if remember {
+			d.stateDir = filepath.Join(t.TempDir(), "state")
+		}
+		s.daemons = append(s.daemons, d)
 		s.setDaemon(i, watching)
 		t.Cleanup(func() { s.setDaemon(i, dead) })
 		time.Sleep(7 * time.Second)
@@ -114,23 +127,37 @@ func (s *virtualStage) dial(ctx context.Context, network, address string) (net.C
 }
 
 // setDaemon cannot stop the clock of one that is suspended, so it leaves it with no answer from anybody.
-func (s *virtualStage) setDaemon(index int, state daemonState) {
+func (s *virtualStage) setDaemon(index int, to daemonState) {
 	d := s.daemons[index]
-	d.link.set(state)
+	d.link.set(to)
 	switch {
-	case state == dead && d.stop != nil:
-		d.stop()
-		d.stop = nil
-	case state == watching && d.stop == nil:
-		d.stop = s.startDaemon(d.link)
+	case to == dead && d.stop != nil:
+		d.kill(s.t)
+	case to == watching && d.stop == nil:
+		d.stop = s.startDaemon(d)
 	}
 }
 
-func (s *virtualStage) startDaemon(l *link) (stop func()) {
+// kill hides the state while the daemon stops, so that its last save is lost as with SIGKILL.
+func (d *virtualDaemon) kill(t *testing.T) {
+	if d.stateDir != state.Off {
+		hidden := d.stateDir + ".hidden"
+		synctest.Wait()
+		assert.NoError(t, os.Rename(d.stateDir, hidden))
+		defer func() {
+			assert.NoError(t, os.RemoveAll(d.stateDir))
+			assert.NoError(t, os.Rename(hidden, d.stateDir))
+		}()
+	}
+	d.stop()
+	d.stop = nil
+}
+
+func (s *virtualStage) startDaemon(d *virtualDaemon) (stop func()) {
 	const offsetsInterval = 15 * time.Second
 	logger := slog.New(slog.DiscardHandler)
 	client := kafka.NewClient(security.Settings{})
-	client.Dial = l.dialer(s.dial)
+	client.Dial = d.link.dialer(s.dial)
 	poller := poll.New(client, poll.Options{
 		Bootstrap:        s.Addresses(),
 		MetadataInterval: 5 * time.Second,
@@ -150,14 +177,31 @@ func (s *virtualStage) startDaemon(l *link) (stop func()) {
 		Labels:        map[string]string{"job": alerts.Job, "instance": "chaos"},
 		ExternalURL:   &url.URL{},
 		Alertmanagers: []*url.URL{{Scheme: "http", Host: "alertmanager.invalid"}},
-		Client:        &http.Client{Transport: l.transport(s.alertmanager)},
+		Client:        &http.Client{Transport: d.link.transport(s.alertmanager)},
 		Changed:       poller.Changed(),
 		Registerer:    registry,
 		Logger:        logger,
 	})
 
+	d.metrics = metrics
+	keeper := state.NewKeeper(state.Options{
+		Directory:  d.stateDir,
+		Brokers:    s.Addresses(),
+		MaxAge:     state.DefaultMaxAge,
+		Settings:   history.NewSettings(offsetsInterval),
+		Poller:     poller,
+		Collector:  metrics,
+		Alerts:     service,
+		Registerer: registry,
+		Logger:     logger,
+	})
+	keeper.Restore()
+
 	ctx, cancel := context.WithCancel(s.ctx)
 	var running sync.WaitGroup
+	if d.stateDir != state.Off {
+		running.Go(func() { keeper.Run(ctx) })
+	}
 	running.Go(func() { poller.Run(ctx) })
 	running.Go(func() {
 		if poller.AwaitFirstPolls(ctx) {

@@ -1,6 +1,7 @@
 package chaos
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -30,6 +31,9 @@ var shippedLimits = limits{
 }
 
 const fullRun = 200
+
+// Saving takes real time, so only some runs do.
+var rememberEvery = flag.Uint64("remember-every", 5, "the daemons keep state if the seed is a multiple of this")
 
 func TestChaosInVirtualTime(t *testing.T) {
 	rules, err := alerts.Parse(alerts.Shipped())
@@ -80,7 +84,8 @@ func chooseSeeds() (first, count uint64) {
 func runVirtualChaos(t *testing.T, seed uint64, rules *alerts.Rules) tally {
 	random := rand.New(rand.NewPCG(seed, 0))
 	daemons := 1 + random.IntN(2)
-	s := newVirtualStage(t, rules, daemons)
+	remember := seed%(*rememberEvery) == 0
+	s := newVirtualStage(t, rules, daemons, remember)
 	c := newChaos(s, random, daemons, shippedLimits)
 
 	// Half of the runs begin with the consumers' alerts firing.
