@@ -28,6 +28,7 @@ const hotRule = `{alert: Hot, expr: heat > 0, for: 10m, keep_firing_for: 2m, lab
 type fixture struct {
 	heat        atomic.Int64
 	blind       atomic.Bool
+	starting    atomic.Bool
 	lacksGroups bool
 	changed     wait.Signal
 	peer        *alertmanagertest.Alertmanager
@@ -50,7 +51,7 @@ func (f *fixture) another(heat int64) *fixture {
 
 func (f *fixture) view() View {
 	metrics := heat(rooms{"1": float64(f.heat.Load())})
-	return fakeView{Metrics: metrics, blind: f.blind.Load(), lacksGroups: f.lacksGroups}
+	return fakeView{Metrics: metrics, blind: f.blind.Load(), starting: f.starting.Load(), lacksGroups: f.lacksGroups}
 }
 
 func (f *fixture) newService(t *testing.T, rules ...string) *Service {

@@ -63,14 +63,13 @@ type fakeView struct {
 	blind       bool
 	lacksGroups bool
 	starting    bool
-	clusterID   string
 }
 
 func (f fakeView) CanJudge(string, func(string) string, time.Duration) bool { return !f.blind }
 
 func (f fakeView) HasTriedAll() bool { return !f.starting }
 
-func (f fakeView) ClusterID() maybe.Of[string] { return maybe.Known(f.clusterID) }
+func (f fakeView) ClusterID() maybe.Of[string] { return maybe.Known("") }
 
 func (f fakeView) SeesKafka() bool { return !f.blind }
 
