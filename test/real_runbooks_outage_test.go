@@ -5,6 +5,7 @@ package test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -188,7 +189,12 @@ func (o *repairs) restoreCommits(t *testing.T) {
 	o.daemon.Await(t, offsetsLost(groupOnEmptyDisk), offsetsLost(groupOnLostBroker))
 	operator := o.follow(t, "KafkaConsumerOffsetsLost", values{"URL": o.daemon.URL("")})
 	steps := operator.offsets("--url", groupOnEmptyDisk, groupOnLostBroker)
-	operator.mustRun(steps.with(t, "--execute"))
+
+	// A command may name only some of the file's groups, as each does when there are thousands.
+	execute, _, _ := strings.Cut(steps.with(t, "--execute"), " --group ")
+	operator.mustRun(execute + " --group " + groupOnEmptyDisk)
+	o.daemon.Await(t, commitOf(groupOnEmptyDisk), offsetsLost(groupOnLostBroker))
+	operator.mustRun(execute + " --group " + groupOnLostBroker)
 
 	o.daemon.Await(t, commitOf(groupOnEmptyDisk), commitOf(groupOnLostBroker), "no kafka_consumergroup_offsets_lost")
 }

@@ -41,6 +41,16 @@ type Loss struct {
 	Back bool `json:"back"`
 }
 
+var causeTexts = map[history.LossCause]string{
+	history.TopicDeleted:       "__consumer_offsets was deleted",
+	history.TopicRecreated:     "__consumer_offsets was re-created",
+	history.PartitionEmptied:   "its offsets partition was emptied",
+	history.PartitionTruncated: "its offsets partition was truncated",
+}
+
+// Reason gives the cause in words.
+func (l Loss) Reason() string { return causeTexts[l.Cause] }
+
 // Position holds commits in one topic that were read together.
 type Position struct {
 	Topic   string    `json:"topic"`

@@ -20,7 +20,7 @@ func spreadOver(random *rand.Rand, limit float64) int64 {
 
 // busyMemory has offsets of up to 10 billion, and lags of up to 10 million.
 func busyMemory(topics, partitions, groups int) history.Memory {
-	random := rand.New(rand.NewPCG(1, 1)) //nolint:gosec // It is test data.
+	random := rand.New(rand.NewPCG(1, 1))
 	now := history.TimeOf(time.Now().Add(-30 * 24 * time.Hour))
 	consumption := history.Consumption{ReadAt: now, Topics: map[cluster.TopicKey]history.Topic{}}
 

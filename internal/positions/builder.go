@@ -1,6 +1,8 @@
 package positions
 
 import (
+	"iter"
+
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/internal/history"
 )
@@ -51,12 +53,12 @@ func (b builder) add(group sheetGroup, commits []commit) {
 }
 
 // runs yields the neighbours that have one topic and were read together.
-func runs(commits []commit) func(func([]commit) bool) {
+func runs(commits []commit) iter.Seq[[]commit] {
 	return func(yield func([]commit) bool) {
 		start := 0
 		for i := range commits {
 			next := i + 1
-			if next < len(commits) && commits[next].topic == commits[i].topic && commits[next].readAt == commits[i].readAt {
+			if next < len(commits) && belongTogether(&commits[i], &commits[next]) {
 				continue
 			}
 			if !yield(commits[start:next]) {
@@ -66,3 +68,5 @@ func runs(commits []commit) func(func([]commit) bool) {
 		}
 	}
 }
+
+func belongTogether(a, b *commit) bool { return a.topic == b.topic && a.readAt == b.readAt }

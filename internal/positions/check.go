@@ -1,6 +1,8 @@
 package positions
 
 import (
+	"cmp"
+
 	"example.com/kafka-lookout/internal/history"
 	"example.com/kafka-lookout/internal/text"
 )
@@ -51,11 +53,13 @@ func (c checker) newGroup(chosen choice) Group {
 	for run := range runs(chosen.commits) {
 		position := Position{Topic: run[0].topic.Name, ReadAt: timeOf(run[0].readAt), Commits: make([]Commit, len(run))}
 		for i, found := range run {
-			flag := groupFlag
-			if flag == "" {
-				flag = c.flagOf(found)
+			flag := cmp.Or(groupFlag, c.flagOf(found))
+			position.Commits[i] = Commit{
+				Partition: found.partition,
+				Offset:    found.offset,
+				End:       found.end.Value,
+				Flag:      flag,
 			}
-			position.Commits[i] = Commit{Partition: found.partition, Offset: found.offset, End: found.end.Value, Flag: flag}
 		}
 		group.Positions = append(group.Positions, position)
 	}

@@ -22,7 +22,13 @@ func (s *search) answer(clusterID string, brokers []string) (*Answer, error) {
 	slices.Sort(s.problems)
 	s.problems = slices.Compact(s.problems)
 
-	answer := &Answer{ClusterID: clusterID, Brokers: brokers, Lost: s.query.Lost, At: timeOf(s.at), Problems: s.problems}
+	answer := &Answer{
+		ClusterID: clusterID,
+		Brokers:   brokers,
+		Lost:      s.query.Lost,
+		At:        timeOf(s.at),
+		Problems:  s.problems,
+	}
 	choices, err := s.choose(answer)
 	if err != nil {
 		return nil, errors.New(strings.Join(append([]string{err.Error()}, s.problems...), "\n"))
@@ -68,8 +74,9 @@ func (s *search) chooseNamed() ([]choice, error) {
 }
 
 func (s *search) explainAbsence(name string) error {
+	hasIt := func(found *sheet) bool { return found.group(name) != nil }
 	knowsIt := func(from source) bool {
-		return cmp.Or(from.latest.group(name), from.then.group(name), from.departed.group(name), from.pinned.group(name)) != nil
+		return slices.ContainsFunc([]*sheet{from.latest, from.then, from.departed, from.pinned}, hasIt)
 	}
 	switch {
 	case !slices.ContainsFunc(s.sources, knowsIt):

@@ -89,7 +89,8 @@ func parseTime(given string, now time.Time) (time.Time, error) {
 			return firstOccurrence(t), nil
 		}
 	}
-	const format = `--at %q is not a time: write 2026-03-01T14:30:00Z, "2026-03-01 14:30" in local time, or 90m for so long ago`
+	const format = `--at %q is not a time: write 2026-03-01T14:30:00Z, ` +
+		`"2026-03-01 14:30" in local time, or 90m for so long ago`
 	return time.Time{}, fmt.Errorf(format, given)
 }
 

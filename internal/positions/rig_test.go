@@ -40,7 +40,12 @@ func newRig(t require.TestingT, root string) *rig {
 	c.SetLog("t", 0, 0, 1000)
 	c.SetLog("t", 1, 0, 1000)
 
-	r := &rig{Watch: modeltest.NewWatch(c, time.Minute), t: t, root: root, archive: NewArchive([]string{"kafka-1:9092"})}
+	r := &rig{
+		Watch:   modeltest.NewWatch(c, time.Minute),
+		t:       t,
+		root:    root,
+		archive: NewArchive([]string{"kafka-1:9092"}),
+	}
 	r.claim()
 	return r
 }

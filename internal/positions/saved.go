@@ -62,7 +62,7 @@ func chooseCluster(clusters [][]state.Entry, wanted string) ([]state.Entry, erro
 		return matching[0], nil
 	}
 
-	lines := []string{"there is state of several clusters; give --cluster one of these IDs, or a name that only one has:"}
+	lines := []string{"there is state of several clusters; give --cluster one of these IDs:"}
 	if len(matching) == 0 {
 		lines[0] = fmt.Sprintf("there is no state of a cluster %q, only of:", wanted)
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/prometheus/common/model"
 
-	"example.com/kafka-lookout/internal/history"
 	"example.com/kafka-lookout/internal/plan"
 	"example.com/kafka-lookout/internal/positions"
 	"example.com/kafka-lookout/internal/text"
@@ -133,7 +132,7 @@ func (r *Reset) ago(t time.Time) string {
 func (r *Reset) Print(out *Terminal) {
 	out.Linef("%s", r.Summary)
 	printSection(out, "Positions:", r.Positions, r.describePosition)
-	printSection(out, "Left out of the file, so each keeps the commit that it has now, or none:", r.LeftOut, describeFlag)
+	printSection(out, "Left out of the file, so these are not reset:", r.LeftOut, describeFlag)
 	printSection(out, "In the file, but note:", r.Flagged, describeFlag)
 	out.section("Some saved positions could not be read, so these may be older or fewer:", r.Problems, namesPrinted)
 	printSteps(out, r.Steps)
@@ -150,11 +149,18 @@ func printSection[T any](out *Terminal, title string, items []T, describe func(T
 
 func (r *Reset) describePosition(p ResetPosition) string {
 	partitions := text.Plural(p.Partitions, "partition")
-	line := fmt.Sprintf("%q on %s: %s, read at %s (%s)", p.Group, p.Topic, partitions, r.clock(p.ReadAt), r.ago(p.ReadAt))
+	line := fmt.Sprintf(
+		"%q on %s: %s, read at %s (%s)",
+		p.Group,
+		p.Topic,
+		partitions,
+		r.clock(p.ReadAt),
+		r.ago(p.ReadAt),
+	)
 	if p.Loss == nil {
 		return line
 	}
-	line += fmt.Sprintf("; %s, seen %s", causeTexts[p.Loss.Cause], r.ago(p.Loss.SeenAt))
+	line += fmt.Sprintf("; %s, seen %s", p.Loss.Reason(), r.ago(p.Loss.SeenAt))
 	if p.Loss.Back {
 		line += "; its commits are already back"
 	}
@@ -163,13 +169,6 @@ func (r *Reset) describePosition(p ResetPosition) string {
 
 func describeFlag(c FlaggedCommit) string {
 	return fmt.Sprintf("%q on %s-%d at %d: %s", c.Group, c.Topic, c.Partition, c.Offset, flagTexts[c.Flag])
-}
-
-var causeTexts = map[history.LossCause]string{
-	history.TopicDeleted:       "__consumer_offsets was deleted",
-	history.TopicRecreated:     "__consumer_offsets was re-created",
-	history.PartitionEmptied:   "its offsets partition was emptied",
-	history.PartitionTruncated: "its offsets partition was truncated",
 }
 
 var flagTexts = map[positions.Flag]string{
