@@ -60,22 +60,16 @@ func (r *Rules) ForOnePoll() *Rules {
 	return kept
 }
 
-// NeedingHistory names the alerts that a single poll cannot decide.
+// NeedingHistory names the alerts that a single poll cannot decide. Where several
+// rules share a name, the first is the usual case, and the others special ones.
 func (r *Rules) NeedingHistory() []string {
-	// Several rules may share a name. One that needs no history is enough.
-	decidable := map[string]bool{}
-	for _, rule := range r.ForOnePoll().rules {
-		decidable[rule.Alert] = true
-	}
-
 	names := []string{}
+	seen := map[string]bool{}
 	for _, rule := range r.rules {
-		if rule.Alert == "" || decidable[rule.Alert] {
-			continue
-		}
-		if !slices.Contains(names, rule.Alert) {
+		if rule.Alert != "" && !seen[rule.Alert] && slices.ContainsFunc(rule.metrics, r.needsHistory) {
 			names = append(names, rule.Alert)
 		}
+		seen[rule.Alert] = true
 	}
 	return names
 }

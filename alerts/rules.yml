@@ -307,7 +307,7 @@ groups:
           description: >-
             Broker {{ $labels.broker }} leads {{ $value }} partitions, over one and a half times an even share.
             {{- with query (printf "sort_desc(kafka_broker_topic_leader_partitions{broker=%q,job=%q,instance=%q,cluster=%q})" $labels.broker $labels.job $labels.instance $labels.cluster) }}
-            Most are of:{{ range $i, $topic := . }}{{ if $i }},{{ end }} {{ $topic.Labels.topic }} ({{ printf "%.0f" $topic.Value }}){{ end }}.{{ end }}
+            Topics led most:{{ range $i, $topic := . }}{{ if $i }},{{ end }} {{ $topic.Labels.topic }} ({{ printf "%.0f" $topic.Value }}){{ end }}.{{ end }}
           runbook_url: http://localhost:9308/runbooks/KafkaLeadersSkewed
 
       - alert: KafkaNoWriteHeadroom
@@ -353,7 +353,7 @@ groups:
             Losing rack {{ printf "%q" $labels.rack }} would leave
             {{ $value }} partition{{ if ne $value 1.0 }}s{{ end }} offline or refusing acks=all.
             {{- with query (printf "sort_desc(kafka_rack_loss_topic_partitions{rack=%q,job=%q,instance=%q,cluster=%q})" $labels.rack $labels.job $labels.instance $labels.cluster) }}
-            Most are of:{{ range $i, $topic := . }}{{ if $i }},{{ end }} {{ $topic.Labels.topic }} ({{ printf "%.0f" $topic.Value }}){{ end }}.{{ end }}
+            Topics hit most:{{ range $i, $topic := . }}{{ if $i }},{{ end }} {{ $topic.Labels.topic }} ({{ printf "%.0f" $topic.Value }}){{ end }}.{{ end }}
           runbook_url: http://localhost:9308/runbooks/KafkaRackRisk
 
       - alert: KafkaQuorumAtRisk

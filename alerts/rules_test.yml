@@ -2047,7 +2047,7 @@ tests:
           - exp_labels: {rack: a, severity: warning, class: risk}
             exp_annotations:
               summary: The cluster would not survive the loss of a rack
-              description: 'Losing rack "a" would leave 5 partitions offline or refusing acks=all. Most are of: u (4), t (1).'
+              description: 'Losing rack "a" would leave 5 partitions offline or refusing acks=all. Topics hit most: u (4), t (1).'
               runbook_url: http://localhost:9308/runbooks/KafkaRackRisk
 
   - name: KafkaISRShrunk fires and names the topics
@@ -2096,7 +2096,7 @@ tests:
           - exp_labels: {broker: "1", severity: warning, class: risk}
             exp_annotations:
               summary: Broker 1 leads far more than its share
-              description: 'Broker 1 leads 60 partitions, over one and a half times an even share. Most are of: t (60).'
+              description: 'Broker 1 leads 60 partitions, over one and a half times an even share. Topics led most: t (60).'
               runbook_url: http://localhost:9308/runbooks/KafkaLeadersSkewed
 
   - name: KafkaQuorumUnavailable fires for one cluster while the daemon is cut off from another

@@ -89,6 +89,8 @@ func maskMetrics(page string, names *regexp.Regexp, brokers []string) string {
 
 	// This counts a window that ends while the pages settle.
 	delete(families, "kafka_topic_recent_outages")
+	// The first save may be yet to come.
+	delete(families, "kafka_lookout_state_saved_timestamp_seconds")
 
 	var sorted strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(families)) {
@@ -109,7 +111,7 @@ func maskSample(family, line string) string {
 		return family + "{version=\"VARIES\"} 1\n"
 	case "kafka_lookout_requests_total", "kafka_lookout_poll_duration_seconds":
 		return series + " VARIES\n"
-	case "kafka_consumergroup_lag_seconds", "kafka_consumergroup_min_lag_seconds",
+	case "kafka_consumergroup_lag_seconds", "kafka_consumergroup_min_lag_seconds", "kafka_consumergroup_overdue_seconds",
 		"kafka_consumergroup_retention_margin_seconds", "kafka_idle_group_backlog_seconds":
 		return series + " " + roughHours(value) + "\n"
 	case "kafka_consumergroup_retention_used_ratio":
