@@ -77,7 +77,7 @@ func chartRefusesMistakes(t *testing.T) {
 		withRules + "alerts: {disabled: KafkaRackRisk}":                       "must be a list",
 		withRules + "alerts: {labels: {my-team: x}}":                          `"my-team" is not a Prometheus label`,
 		withRules + "alerts: {labels: {a: b}}, env: {LOOKOUT_RULES_FILE: /x}": "LOOKOUT_RULES_FILE would hide",
-		"alerts: {disabled: [KafkaRackRisk]}":                                 "rules that you load yourself",
+		"alerts: {disabled: [KafkaRackRisk]}":                                 "rules that you load",
 		"policy: {groups: []}, env: {LOOKOUT_POLICY_FILE: /x}":                "LOOKOUT_POLICY_FILE would hide",
 		"clusterPolicies: {prod: {groups: []}}":                               "prod is not one of clusters",
 		"env: {LOOKOUT_PROBE_LINGER_MS: 9223372036854775807}":                 "in quotes",

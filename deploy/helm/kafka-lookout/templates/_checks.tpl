@@ -9,7 +9,7 @@
   {{- fail "Choose one sender of alerts: prometheusRule.enabled or LOOKOUT_ALERTMANAGER_URLS" }}
 {{- end }}
 {{- if and (include "lookout.changesRules" .) (not $daemonSends) (not .Values.prometheusRule.enabled) }}
-  {{- fail "alerts cannot change rules that you load yourself: set prometheusRule.enabled or LOOKOUT_ALERTMANAGER_URLS" }}
+  {{- fail "alerts cannot reach rules that you load: set prometheusRule.enabled or LOOKOUT_ALERTMANAGER_URLS" }}
 {{- end }}
 
 {{- if and .Values.persistence.enabled (not .Values.persistence.storageClass) }}
