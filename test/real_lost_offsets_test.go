@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"example.com/kafka-lookout/internal/cluster"
 	"example.com/kafka-lookout/test/harness"
@@ -100,8 +101,13 @@ func (l *positionLoss) recreateTopic(t *testing.T) {
 			_, err := l.Admin.DeleteTopic(ctx, cluster.OffsetsTopic)
 			return err
 		})
+		l.AwaitMetadata("the topic has three replicas", func(m *kmsg.MetadataResponse) bool {
+			return slices.ContainsFunc(m.Topics, func(topic kmsg.MetadataResponseTopic) bool {
+				isOffsets := *topic.Topic == cluster.OffsetsTopic && len(topic.Partitions) > 0
+				return isOffsets && len(topic.Partitions[0].Replicas) == 3
+			})
+		})
 	})
-	l.daemon.Await(t, `kafka_topic_partition_replicas{topic="__consumer_offsets",partition="0"} 3`)
 }
 
 // loseAndRestore starts the daemon again only once the consumers have committed their new positions.
@@ -131,7 +137,6 @@ func (l *positionLoss) loseAndRestore(t *testing.T, cause string, lose func()) {
 	operator.awaitEnded()
 
 	l.startConsumers(t)
-	l.awaitCommits(t, l.end())
 	for group, runs := range l.runs {
 		l.assertResumed(t, group, runs, killedAt)
 	}
@@ -190,13 +195,16 @@ func (l *positionLoss) end() int64 {
 func (l *positionLoss) startDaemon() { l.daemon = runbookDaemon(l.t, l.Kafka, l.stateDir) }
 
 func (l *positionLoss) startConsumers(t *testing.T) {
-	protocols := map[string]string{classicReader: cluster.ClassicGroup, modernReader: cluster.ConsumerGroup}
-	for group, protocol := range protocols {
-		tool := l.Tool("VerifiableConsumer", "--group-id="+group, "--group-protocol", protocol,
-			"--topic", "orders", "--reset-policy", "latest", "--verbose")
-		l.runs[group] = append(l.runs[group], harness.Start(l.t, "the consumer of "+group, tool))
-	}
+	l.startConsumer(classicReader)
+	l.startConsumer(modernReader)
 	l.awaitCommits(t, l.end()+1)
+}
+
+func (l *positionLoss) startConsumer(group string) {
+	protocol := map[string]string{classicReader: cluster.ClassicGroup, modernReader: cluster.ConsumerGroup}[group]
+	tool := l.Tool("VerifiableConsumer", "--group-id="+group, "--group-protocol", protocol,
+		"--topic", "orders", "--reset-policy", "latest", "--verbose")
+	l.runs[group] = append(l.runs[group], harness.Start(l.t, "the consumer of "+group, tool))
 }
 
 func (l *positionLoss) stopConsumers(t *testing.T) {
@@ -205,10 +213,14 @@ func (l *positionLoss) stopConsumers(t *testing.T) {
 	}
 }
 
-// awaitCommits asks Kafka until both running groups have reached an offset.
+// awaitCommits asks Kafka until both running groups have reached an offset. Like a service manager
+// it starts a consumer again, as one of the consumer protocol ends when its group is not found.
 func (l *positionLoss) awaitCommits(t *testing.T, offset int64) {
 	for group := range l.runs {
 		harness.Until(t, group+" commits", func() bool {
+			if runs := l.runs[group]; runs[len(runs)-1].Exited() {
+				l.startConsumer(group)
+			}
 			ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
 			defer cancel()
 			commits, _ := l.Admin.FetchOffsets(ctx, group)
