@@ -15,9 +15,9 @@ func (t Tools) ResetSteps(groups []string, afterLoss bool) []Step {
 	if len(groups) == 0 {
 		return []Step{}
 	}
-	verify := "Check that each CURRENT-OFFSET is the one in the file: the tool exits 0 also when it has refused a group."
+	verify := "Check that each CURRENT-OFFSET is the one in the file, as the tool may pass over a group."
 	if afterLoss {
-		verify += " If the daemon runs, wait until it has seen them: `offsets --lost` then no longer lists these groups."
+		verify += " If the daemon runs, wait until `offsets --lost` no longer lists these groups."
 	}
 
 	return []Step{
@@ -26,7 +26,7 @@ func (t Tools) ResetSteps(groups []string, afterLoss bool) []Step {
 			Commands: []string{t.consumerGroups() + " --list --state"},
 		},
 		{
-			Text:     "See what would change. Each group is named, as --all-groups passes over those that Kafka has lost.",
+			Text:     "See what would change. Each group is named, as --all-groups misses those that are lost.",
 			Commands: t.forGroups(groups, "--reset-offsets --from-file offsets.csv --dry-run"),
 		},
 		{

@@ -25,19 +25,27 @@ func keptAfterTwoWeeks(pace time.Duration) []history.Time {
 }
 
 func TestSnapshotsAreAMinuteApartForTwoHoursAndHourlyForTwoWeeks(t *testing.T) {
-	for _, pace := range []time.Duration{31 * time.Second, 45 * time.Second} {
-		kept := keptAfterTwoWeeks(pace)
-		now := kept[len(kept)-1]
-		assert.GreaterOrEqual(t, now.Sub(kept[0]), twoWeeks)
-		assert.Less(t, len(kept), 620)
-		for i := 1; i < len(kept); i++ {
-			limit := time.Hour + time.Minute
-			if now.Sub(kept[i]) <= 2*time.Hour {
-				limit = time.Minute
-			}
-			require.LessOrEqual(t, kept[i].Sub(kept[i-1]), limit)
+	kept := keptAfterTwoWeeks(45 * time.Second)
+	now := kept[len(kept)-1]
+	assert.GreaterOrEqual(t, now.Sub(kept[0]), twoWeeks)
+	assert.Less(t, len(kept), 540)
+	for i := 1; i < len(kept); i++ {
+		limit := time.Hour + time.Minute
+		if now.Sub(kept[i]) <= 2*time.Hour {
+			limit = time.Minute
 		}
+		require.LessOrEqual(t, kept[i].Sub(kept[i-1]), limit)
 	}
+}
+
+func TestFrequentSnapshotsAreThinnedToOneAMinute(t *testing.T) {
+	start := history.TimeOf(time.Unix(1_800_000_000, 0))
+	var kept []history.Time
+	for second := range time.Duration(600) {
+		now := start.Add(second * time.Second)
+		kept = append(thin(kept, now), now)
+	}
+	assert.Len(t, kept, 11)
 }
 
 func TestTheLimitDropsTheOldestButNoLastOrPinnedPosition(t *testing.T) {
