@@ -296,9 +296,10 @@ groups:
       # Among a handful of partitions, uneven is normal: hence the floor of 10.
       - alert: KafkaLeadersSkewed
         expr: |
-          (kafka_broker_leader_partitions > 10)
+          (kafka_broker_leader_partitions - kafka_broker_expendable_leader_partitions or kafka_broker_leader_partitions) > 10
           > ignoring (broker) group_left ()
-          1.5 * ceil(sum without (broker) (kafka_broker_leader_partitions) / count without (broker) (kafka_broker_replicas unless kafka_broker_up == 0)) + 1
+          1.5 * ceil(sum without (broker) (kafka_broker_leader_partitions - kafka_broker_expendable_leader_partitions or kafka_broker_leader_partitions)
+          / count without (broker) (kafka_broker_replicas unless kafka_broker_up == 0)) + 1
         for: 30m
         keep_firing_for: 5m
         labels: {severity: warning, class: risk}
@@ -431,8 +432,7 @@ groups:
           or ignoring (owner) kafka_consumergroup_overdue_seconds)
           unless ignoring (cause, owner) kafka_consumergroup_lag_cause_info
           unless ignoring (state, owner) kafka_consumergroup_topic_info{state!="running"}
-          unless ignoring (topic, owner) kafka_consumergroup_max_lag_seconds
-          unless ignoring (consumergroup, topic, owner) kafka_lookout_policy_sets_default_max_lag
+          unless ignoring (topic, owner) kafka_consumergroup_judged_by_objective
         for: 5m
         keep_firing_for: 5m
         labels: {severity: warning, class: consumer}
@@ -455,8 +455,7 @@ groups:
           or ignoring (owner) kafka_consumergroup_stalled_partitions > 0)
           unless ignoring (topic, owner) kafka_consumergroup_ignored
           unless ignoring (consumergroup, owner) kafka_topic_ignored
-          unless ignoring (topic, owner) kafka_consumergroup_max_lag_seconds
-          unless ignoring (consumergroup, topic, owner) kafka_lookout_policy_sets_default_max_lag
+          unless ignoring (topic, owner) kafka_consumergroup_judged_by_objective
         for: 10m
         keep_firing_for: 5m
         labels: {severity: warning, class: consumer}
@@ -477,8 +476,7 @@ groups:
           ((kafka_consumergroup_stopped_topics > 0) * ignoring (owner) group_left (owner) kafka_consumergroup_owner_info
           or ignoring (owner) kafka_consumergroup_stopped_topics > 0)
           unless ignoring (owner) kafka_consumergroup_ignored
-          unless ignoring (owner) kafka_consumergroup_max_lag_seconds
-          unless ignoring (consumergroup, owner) kafka_lookout_policy_sets_default_max_lag
+          unless ignoring (owner) kafka_consumergroup_judged_by_objective
         for: 5m
         keep_firing_for: 5m
         labels: {severity: warning, class: consumer}
@@ -517,7 +515,7 @@ groups:
         annotations: &stalled_past_objective
           summary: A running group is stuck
           description: >-
-            {{ printf "%q" $labels.consumergroup }} commits nothing in a partition of {{ $labels.topic }},
+            {{ printf "%q" $labels.consumergroup }} got stuck in a partition of {{ $labels.topic }},
             and its lag of {{ $value | humanizeDuration }} is over its max_lag.
             {{- with query (printf "kafka_consumergroup_oldest_unread_offset{consumergroup=%q,topic=%q,job=%q,instance=%q,cluster=%q}"
             $labels.consumergroup $labels.topic $labels.job $labels.instance $labels.cluster) }}{{ with index . 0 }}
@@ -541,7 +539,7 @@ groups:
         annotations: &stopped_past_objective
           summary: A group has stopped with a backlog
           description: >-
-            {{ printf "%q" $labels.consumergroup }} is not reading, and its lag of {{ $value | humanizeDuration }} is over its max_lag.
+            {{ printf "%q" $labels.consumergroup }} stopped reading, and its lag of {{ $value | humanizeDuration }} is over its max_lag.
             {{- $group := printf "consumergroup=%q,job=%q,instance=%q,cluster=%q" $labels.consumergroup $labels.job $labels.instance $labels.cluster }}
             {{- with query (printf "kafka_consumergroup_missed_objective_seconds{reason='stopped',%s}" $group) | sortByLabel "topic" }} It has stopped on
             {{- range $i, $topic := . }}{{ if lt $i 10 }}{{ if $i }},{{ end }} {{ $topic.Labels.topic }}

@@ -1703,7 +1703,7 @@ tests:
           - exp_labels: {consumergroup: g, owner: pay, severity: warning, class: consumer, threshold: policy, topic: t}
             exp_annotations:
               summary: A running group is stuck
-              description: '"g" commits nothing in a partition of t, and its lag of 1m 15s is over its max_lag. The oldest unread record is at offset 7 of partition 3, which client "w" on host "h" holds.'
+              description: '"g" got stuck in a partition of t, and its lag of 1m 15s is over its max_lag. The oldest unread record is at offset 7 of partition 3, which client "w" on host "h" holds.'
               runbook_url: http://localhost:9308/runbooks/KafkaConsumerStalled
 
   - name: KafkaConsumerStopped fires once for a group past its objective, as warning
@@ -1719,7 +1719,7 @@ tests:
           - exp_labels: {consumergroup: g, owner: pay, severity: warning, class: consumer, threshold: policy}
             exp_annotations:
               summary: A group has stopped with a backlog
-              description: '"g" is not reading, and its lag of 1m 30s is over its max_lag. It has stopped on t at offset 7 of partition 3, u.'
+              description: '"g" stopped reading, and its lag of 1m 30s is over its max_lag. It has stopped on t at offset 7 of partition 3, u.'
               runbook_url: http://localhost:9308/runbooks/KafkaConsumerStopped
 
   - name: KafkaTopicSilent fires as warning
@@ -1763,7 +1763,7 @@ tests:
           - exp_labels: {consumergroup: g, owner: pay, severity: critical, class: consumer, threshold: policy, topic: t}
             exp_annotations:
               summary: A running group is stuck
-              description: '"g" commits nothing in a partition of t, and its lag of 1m 15s is over its max_lag. The oldest unread record is at offset 7 of partition 3, which client "w" on host "h" holds.'
+              description: '"g" got stuck in a partition of t, and its lag of 1m 15s is over its max_lag. The oldest unread record is at offset 7 of partition 3, which client "w" on host "h" holds.'
               runbook_url: http://localhost:9308/runbooks/KafkaConsumerStalled
 
   - name: KafkaConsumerStopped fires once for a group past its objective, as critical
@@ -1779,7 +1779,7 @@ tests:
           - exp_labels: {consumergroup: g, owner: pay, severity: critical, class: consumer, threshold: policy}
             exp_annotations:
               summary: A group has stopped with a backlog
-              description: '"g" is not reading, and its lag of 1m 30s is over its max_lag. It has stopped on t at offset 7 of partition 3, u.'
+              description: '"g" stopped reading, and its lag of 1m 30s is over its max_lag. It has stopped on t at offset 7 of partition 3, u.'
               runbook_url: http://localhost:9308/runbooks/KafkaConsumerStopped
 
   - name: KafkaTopicSilent fires as critical
@@ -1809,16 +1809,7 @@ tests:
     input_series:
       - {series: 'kafka_consumergroup_overdue_seconds{consumergroup="g",topic="t"}', values: 900x120}
       - {series: 'kafka_consumergroup_owner_info{consumergroup="g",owner="pay"}', values: 1x120}
-      - {series: 'kafka_consumergroup_max_lag_seconds{consumergroup="g"}', values: 93600x120}
-    alert_rule_test:
-      - {alertname: KafkaConsumerLagging, eval_time: 20m}
-
-  - name: KafkaConsumerLagging is quiet where the default objective decides
-    interval: 30s
-    input_series:
-      - {series: 'kafka_consumergroup_overdue_seconds{consumergroup="g",topic="t"}', values: 900x120}
-      - {series: 'kafka_consumergroup_owner_info{consumergroup="g",owner="pay"}', values: 1x120}
-      - {series: 'kafka_lookout_policy_sets_default_max_lag', values: 1x120}
+      - {series: 'kafka_consumergroup_judged_by_objective{consumergroup="g"}', values: 1x120}
     alert_rule_test:
       - {alertname: KafkaConsumerLagging, eval_time: 20m}
 
@@ -1827,16 +1818,7 @@ tests:
     input_series:
       - {series: 'kafka_consumergroup_stalled_partitions{consumergroup="g",topic="t"}', values: 1x120}
       - {series: 'kafka_consumergroup_owner_info{consumergroup="g",owner="pay"}', values: 1x120}
-      - {series: 'kafka_consumergroup_max_lag_seconds{consumergroup="g"}', values: 93600x120}
-    alert_rule_test:
-      - {alertname: KafkaConsumerStalled, eval_time: 20m}
-
-  - name: KafkaConsumerStalled is quiet where the default objective decides
-    interval: 30s
-    input_series:
-      - {series: 'kafka_consumergroup_stalled_partitions{consumergroup="g",topic="t"}', values: 1x120}
-      - {series: 'kafka_consumergroup_owner_info{consumergroup="g",owner="pay"}', values: 1x120}
-      - {series: 'kafka_lookout_policy_sets_default_max_lag', values: 1x120}
+      - {series: 'kafka_consumergroup_judged_by_objective{consumergroup="g"}', values: 1x120}
     alert_rule_test:
       - {alertname: KafkaConsumerStalled, eval_time: 20m}
 
@@ -1845,16 +1827,7 @@ tests:
     input_series:
       - {series: 'kafka_consumergroup_stopped_topics{consumergroup="g"}', values: 1x120}
       - {series: 'kafka_consumergroup_owner_info{consumergroup="g",owner="pay"}', values: 1x120}
-      - {series: 'kafka_consumergroup_max_lag_seconds{consumergroup="g"}', values: 93600x120}
-    alert_rule_test:
-      - {alertname: KafkaConsumerStopped, eval_time: 20m}
-
-  - name: KafkaConsumerStopped is quiet where the default objective decides
-    interval: 30s
-    input_series:
-      - {series: 'kafka_consumergroup_stopped_topics{consumergroup="g"}', values: 1x120}
-      - {series: 'kafka_consumergroup_owner_info{consumergroup="g",owner="pay"}', values: 1x120}
-      - {series: 'kafka_lookout_policy_sets_default_max_lag', values: 1x120}
+      - {series: 'kafka_consumergroup_judged_by_objective{consumergroup="g"}', values: 1x120}
     alert_rule_test:
       - {alertname: KafkaConsumerStopped, eval_time: 20m}
 
@@ -2114,3 +2087,14 @@ tests:
               summary: The controller quorum is down
               description: 'No controller answers. No leader can be elected, and what Kafka says of brokers and ISRs is frozen.'
               runbook_url: http://localhost:9308/runbooks/KafkaQuorumUnavailable
+
+  - name: KafkaLeadersSkewed is quiet for expendable topics
+    interval: 30s
+    input_series:
+      - {series: 'kafka_broker_leader_partitions{broker="1"}', values: 60x120}
+      - {series: 'kafka_broker_leader_partitions{broker="2"}', values: 10x120}
+      - {series: 'kafka_broker_expendable_leader_partitions{broker="1"}', values: 48x120}
+      - {series: 'kafka_broker_replicas{broker="1"}', values: 60x120}
+      - {series: 'kafka_broker_replicas{broker="2"}', values: 60x120}
+    alert_rule_test:
+      - {alertname: KafkaLeadersSkewed, eval_time: 40m}

@@ -63,6 +63,7 @@ func (c *Collector) View() *View {
 		view.Selected = c.last.Selected
 	} else {
 		view.Selected = newSelection(view.Model.Inventory, c.options)
+		view.Selected.findMisses(earlier)
 		view.Selected.held = view.holdFrom(earlier, isInventory, clusterID)
 	}
 	view.heldLive = view.holdFrom(earlier, isLive, clusterID)

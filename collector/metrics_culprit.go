@@ -23,23 +23,23 @@ func culpritMetrics() []Metric {
 		},
 		{
 			Name:   "kafka_broker_topic_leader_partitions",
-			Help:   "For the 5 topics of which the broker leads the most: how many partitions.",
+			Help:   "For the 5 topics of which the broker leads the most, expendable ones aside: how many partitions.",
 			Traits: Replication,
 			Hold:   badNews(metadataIsRead),
-			Series: topTopicsPerBroker(func(share model.Share) int64 { return int64(share.Leaders) }),
+			Series: topTopicsPerBroker(neededLeaders),
 		},
 		{
 			Name:   "kafka_broker_topic_out_of_sync_replicas",
 			Help:   "For the 5 topics with the most replicas out of sync on the broker: how many.",
 			Traits: Replication,
 			Hold:   badNews(metadataIsRead),
-			Series: topTopicsPerBroker(func(share model.Share) int64 { return int64(share.OutOfSync) }),
+			Series: topTopicsPerBroker(func(_ *model.Topic, share model.Share) int64 { return int64(share.OutOfSync) }),
 		},
 		{
 			Name:   "kafka_broker_topic_size_bytes",
 			Help:   "For the 5 largest topics on the broker: their size there, going by each partition's largest replica.",
 			Hold:   badNews(disksAreRead),
-			Series: topTopicsPerBroker(func(share model.Share) int64 { return share.Bytes }),
+			Series: topTopicsPerBroker(func(_ *model.Topic, share model.Share) int64 { return share.Bytes }),
 		},
 	}
 }
@@ -78,12 +78,19 @@ func collectRackCulprits(v *View, out *sink) {
 	}
 }
 
-func topTopicsPerBroker(amountOf func(model.Share) int64) Series {
+func neededLeaders(topic *model.Topic, share model.Share) int64 {
+	if topic.Terms.Expendable {
+		return 0
+	}
+	return int64(share.Leaders)
+}
+
+func topTopicsPerBroker(amountOf func(*model.Topic, model.Share) int64) Series {
 	collect := func(v *View, out *sink) {
 		worst := map[int32]culprits{}
 		for _, topic := range v.Selected.Topics {
 			for _, share := range topic.Shares {
-				if amount := amountOf(share); amount > 0 {
+				if amount := amountOf(topic, share); amount > 0 {
 					worst[share.Broker] = worst[share.Broker].with(culprit{topic: topic.Label, amount: amount})
 				}
 			}

@@ -30,7 +30,6 @@ func groupTermsMetrics() []Metric {
 		{
 			Name: "kafka_consumergroup_max_lag_seconds",
 			Help: "The objective of a group whose entry sets max_lag or page.",
-			Hold: slowFact(groupIsKnown),
 			Series: perGroupWithTerms(func(g *model.Group) value {
 				return seconds(maybe.If(g.HasOwnObjective(), g.MaxLag()))
 			}),
@@ -42,10 +41,10 @@ func groupTermsMetrics() []Metric {
 			Series: perCluster(func(v *View) value { return maybe.Known(v.Model.Policy.DefaultMaxLag().Seconds()) }),
 		},
 		{
-			Name:   "kafka_lookout_policy_sets_default_max_lag",
-			Help:   "1 if that comes from the policy, which makes it every group's objective. Left out otherwise.",
-			Hold:   slowFact(groupsAreListed),
-			Series: perCluster(setsDefaultMaxLag),
+			Name:   "kafka_consumergroup_judged_by_objective",
+			Help:   "1 if a group with an objective is stalled, stopped or overdue, so that only the objective decides.",
+			Hold:   badNews(progressIsRead),
+			Series: Series{Labels: []string{"consumergroup"}, collect: collectJudged},
 		},
 		{
 			Name:   "kafka_consumergroup_overdue_seconds",
@@ -53,13 +52,7 @@ func groupTermsMetrics() []Metric {
 			Hold:   badNews(progressIsRead),
 			Series: perPosition(func(p *model.Position) value { return seconds(p.Overdue()) }),
 		},
-		{
-			Name: "kafka_consumergroup_missed_objective_seconds",
-			Help: "The same for a group with an objective, unless an outage caused it. " +
-				"The reason is lagging, stalled or stopped, and page is true or false.",
-			Hold:   badNews(progressIsRead),
-			Series: Series{Labels: []string{"consumergroup", "topic", "owner", "reason", "page"}, collect: collectMisses},
-		},
+		missedObjectiveMetric(),
 	}
 }
 
@@ -90,6 +83,13 @@ func topicTermsMetrics() []Metric {
 			Series: perBroker(func(b *model.Broker) value { return onlyIf(b.Load.IsExpendable()) }),
 		},
 		{
+			Name:   "kafka_broker_expendable_leader_partitions",
+			Help:   "Partitions of expendable topics that the broker leads. Left out at 0.",
+			Traits: Replication,
+			Hold:   slowFact(metadataIsRead),
+			Series: perBroker(func(b *model.Broker) value { return unlessZero(b.Load.ExpendableLeaders) }),
+		},
+		{
 			Name:   "kafka_topic_max_silence_seconds",
 			Help:   "How long the topic may go without a write. Left out if the policy does not say.",
 			Series: perTopic(func(t *model.Topic) value { return seconds(ifWatched(t, maybe.Known(t.Terms.MaxSilence))) }),
@@ -116,11 +116,6 @@ func topicTermsMetrics() []Metric {
 	}
 }
 
-// setsDefaultMaxLag goes with the groups' own series, so that the rules never see one without the other.
-func setsDefaultMaxLag(v *View) value {
-	return onlyIf(v.sees(groupsAreListed, subject{}) && v.Model.Policy.SetsDefaultMaxLag())
-}
-
 // perGroupWithTerms spares a cluster without a policy the walk over its groups.
 func perGroupWithTerms(read func(*model.Group) value) Series {
 	collect := func(v *View, out *sink) {
@@ -135,38 +130,16 @@ func collectGroupOwners(v *View, out *sink) {
 	for _, group := range v.Selected.groupsWithTerms {
 		out.add(onlyIf(group.Terms.Owner != ""), group.Label, group.Terms.Owner)
 	}
+	for _, lost := range v.Model.LostOffsets {
+		if lost.OwnerIfGone != "" && v.options.Groups.allows(lost.Group) {
+			out.add(number(1), lost.Label, lost.OwnerIfGone)
+		}
+	}
 }
 
 func collectTopicOwners(v *View, out *sink) {
 	for _, topic := range v.Selected.Topics {
 		out.add(onlyIf(topic.Terms.Owner != ""), topic.Label, topic.Terms.Owner)
-	}
-}
-
-// missedObjective is a position with its miss.
-type missedObjective struct {
-	groupPosition
-	miss model.Miss
-}
-
-// findMisses is run once for an inventory, as six rules read the result.
-func (s *Selection) findMisses() []missedObjective {
-	var misses []missedObjective
-	for _, p := range s.positions {
-		if miss := p.Miss(); miss.Known {
-			misses = append(misses, missedObjective{groupPosition: p, miss: miss.Value})
-		}
-	}
-	return misses
-}
-
-func collectMisses(v *View, out *sink) {
-	if v.Model.Policy == nil {
-		return
-	}
-	for _, p := range v.Selected.misses() {
-		lag := maybe.Known(p.miss.Lag.Seconds())
-		out.add(lag, p.groupLabel, p.Topic.Label, p.Owner(), string(p.miss.Reason), strconv.FormatBool(p.miss.Pages))
 	}
 }
 

@@ -13,6 +13,7 @@ const anyOwner = ""
 func (v *View) OfOwner(owner string) *View {
 	narrowed := *v
 	narrowed.Selected = selectGroupsOf(owner, v.Model.Inventory, v.options)
+	narrowed.Selected.findMisses(nil)
 	return &narrowed
 }
 

@@ -34,11 +34,11 @@ type Selection struct {
 	positions []groupPosition
 	// groupsWithTerms holds those of Groups that the policy says anything of.
 	groupsWithTerms []*model.Group
+	misses          []missedObjective
 	// rejected holds the topics that have no series for partitions or groups.
 	rejected      map[*model.Topic]bool
 	idleGroups    func() []idleGroup
 	groupsByLabel func() map[string]*model.Group
-	misses        func() []missedObjective
 	ownersHit     func() map[string][]string
 }
 
@@ -60,7 +60,6 @@ func selectGroupsOf(owner string, inventory *model.Inventory, options Options) *
 	}
 	s.idleGroups = sync.OnceValue(s.findIdleGroups)
 	s.groupsByLabel = sync.OnceValue(s.indexGroups)
-	s.misses = sync.OnceValue(s.findMisses)
 	s.ownersHit = sync.OnceValue(s.findOwnersHit)
 	if options.ReplicationChecks && inventory.Connected() {
 		s.Losses = maybe.Known(risk.EachLoss(inventory))

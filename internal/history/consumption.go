@@ -51,7 +51,7 @@ type offsetsStep struct {
 	configs  *cluster.Configs
 	logDirs  *cluster.LogDirs
 	acls     cluster.ACLs
-	// blockedCoordinators holds the offsets partitions that take no commits.
+	// blockedCoordinators holds the partitions of internal topics that take no writes.
 	blockedCoordinators map[*cluster.Partition]bool
 	// mayHaveMarkers is false in a cluster that has visibly never had a transaction.
 	mayHaveMarkers bool

@@ -123,7 +123,8 @@ func (s *offsetsStep) silenceSinceLastPoll(topic *cluster.Topic, logs []Log) tim
 			return 0
 		}
 	}
-	if s.followsGap() {
+	// A producer may need a coordinator, for its transactions or to read its own input.
+	if s.followsGap() || len(s.blockedCoordinators) > 0 {
 		return 0
 	}
 	return s.now.Sub(s.before.ReadAt)

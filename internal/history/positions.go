@@ -166,10 +166,7 @@ func (s *offsetsStep) followPosition(
 
 // followTrouble takes a position that has just been measured.
 func (s *offsetsStep) followTrouble(position *Position, topic *topicDraft, facts groupFacts) {
-	isUnreadable := func(commit Commit) bool {
-		return topic.isOffline(commit.Partition) || !logOf(topic.Logs, commit.Partition).Current
-	}
-	if facts.heldUp || slices.ContainsFunc(position.Commits, isUnreadable) {
+	if facts.heldUp || slices.ContainsFunc(position.Commits, topic.isUnreadable) {
 		return
 	}
 	hasStopped := position.Use == Stopped && position.OldestPartition.Known

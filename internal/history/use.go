@@ -74,17 +74,19 @@ func (s *offsetsStep) factsOf(group Group, before []Position, listing *cluster.G
 	return facts
 }
 
-// findBlockedCoordinators returns the offsets partitions that take no commits.
+// findBlockedCoordinators returns the partitions of internal topics that take no writes.
 func findBlockedCoordinators(earlier cluster.Readings) map[*cluster.Partition]bool {
 	blocked := map[*cluster.Partition]bool{}
-	topic := earlier.Topology.Topic(cluster.OffsetsTopic)
-	if topic == nil {
-		return blocked
-	}
-	config := earlier.Configs.Topic(cluster.OffsetsTopic)
-	for i := range topic.Partitions {
-		if earlier.Topology.RefusesWrites(&topic.Partitions[i], config) {
-			blocked[&topic.Partitions[i]] = true
+	for _, name := range cluster.InternalTopics() {
+		topic := earlier.Topology.Topic(name)
+		if topic == nil {
+			continue
+		}
+		config := earlier.Configs.Topic(name)
+		for i := range topic.Partitions {
+			if earlier.Topology.RefusesWrites(&topic.Partitions[i], config) {
+				blocked[&topic.Partitions[i]] = true
+			}
 		}
 	}
 	return blocked

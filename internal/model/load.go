@@ -14,13 +14,18 @@ type Load struct {
 	OutOfSync int
 	// SoleReplicas counts the partitions that have no other copy.
 	SoleReplicas int
-	// These count the part of Replicas and OutOfSync that is of expendable topics.
+	// These count the part of Replicas, Leaders and OutOfSync that is of expendable topics.
+	ExpendableLeaders   int
 	Expendable          int
 	ExpendableOutOfSync int
+	// mayHoldMore is set if an ACL may hide some of its topics.
+	mayHoldMore bool
 }
 
 // IsExpendable reports whether the broker holds replicas of expendable topics, and of no others.
-func (l *Load) IsExpendable() bool { return l.Expendable > 0 && l.Expendable == l.Replicas }
+func (l *Load) IsExpendable() bool {
+	return l.Expendable > 0 && l.Expendable == l.Replicas && !l.mayHoldMore
+}
 
 // Share is what one broker holds of one topic.
 type Share struct {
@@ -63,7 +68,9 @@ func (inv *Inventory) addLoads() {
 func (inv *Inventory) addExpendable(shares []Share) {
 	for _, share := range shares {
 		load := inv.loads[share.Broker]
+		load.mayHoldMore = inv.TopicsMayBeHidden()
 		load.Expendable += int(share.Replicas)
+		load.ExpendableLeaders += int(share.Leaders)
 		load.ExpendableOutOfSync += int(share.OutOfSync)
 	}
 }

@@ -8,6 +8,8 @@ type LostOffsets struct {
 	Group string
 	// Label is the name as valid UTF-8.
 	Label string
+	// OwnerIfGone is its owner, if it is no longer among the Groups.
+	OwnerIfGone string
 }
 
 // addLostOffsets needs no recent reading of the groups, as only one that contradicts a loss ends it.

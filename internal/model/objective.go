@@ -2,7 +2,6 @@ package model
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"example.com/kafka-lookout/internal/history"
@@ -32,13 +31,16 @@ func (g *Group) MaxLag() time.Duration { return cmp.Or(g.Terms.MaxLag, g.at.poli
 // HasOwnObjective reports whether an entry holds the group to a max_lag, if only by asking for pages.
 func (g *Group) HasOwnObjective() bool { return g.Terms.MaxLag > 0 || g.Terms.Page }
 
+// HasObjective reports whether the policy holds it to its own max_lag, or to the default.
+func (g *Group) HasObjective() bool { return g.HasOwnObjective() || g.at.policy.SetsDefaultMaxLag() }
+
 // isHeldToObjective is true of an idle group only if it has a max_lag of its own.
 func (p *Position) isHeldToObjective() bool {
 	g := p.group
 	if p.Use == history.Idle {
 		return g.Terms.MaxLag > 0 && !g.Discarded
 	}
-	return g.HasOwnObjective() || g.at.policy.SetsDefaultMaxLag()
+	return g.HasObjective()
 }
 
 // Overdue is the lag of a group that runs or has an objective, if that is over its max_lag.
@@ -67,33 +69,10 @@ func (p *Position) Miss() maybe.Of[Miss] {
 // ownLag leaves out what an outage has added. That pages by itself, and only once.
 func (p *Position) ownLag(lag time.Duration) time.Duration {
 	at := p.group.at
-	excuse := p.remembered.Excuse
-	switch {
-	case p.group.Halted():
+	if excuse := p.remembered.Excuse; excuse.Holds(at.now, at.settings) {
 		return excuse.OwnLag
-	case slices.ContainsFunc(p.Commits(), p.isOffline):
-		return max(excuse.OwnLag, p.longestStandstill())
-	case excuse.Holds(at.now, at.settings):
-		return excuse.OwnLag
-	default:
-		return lag
 	}
-}
-
-func (p *Position) isOffline(commit history.Commit) bool {
-	partition := p.Topic.Partition(commit.Partition)
-	return partition != nil && partition.Offline()
-}
-
-// longestStandstill covers the partitions that can be read.
-func (p *Position) longestStandstill() time.Duration {
-	var longest time.Duration
-	for _, commit := range p.Commits() {
-		if commit.BacklogSince != history.Never && !p.isOffline(commit) {
-			longest = max(longest, p.group.at.now.Sub(commit.BacklogSince))
-		}
-	}
-	return longest
+	return lag
 }
 
 // reasonFor does not wait until a stall is certain, as a short objective is missed before that.

@@ -69,3 +69,9 @@ func (p *Position) LostAt() history.Time {
 	}
 	return p.remembered.LostAt
 }
+
+// nearDataLoss is the ratio at which KafkaConsumerNearDataLoss would fire, had the group been seen to run.
+const nearDataLoss = 0.75
+
+// NearDataLoss reports whether the backlog will soon be deleted.
+func (p *Position) NearDataLoss() bool { return p.RetentionUsed().Or(0) > nearDataLoss }

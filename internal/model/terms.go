@@ -32,6 +32,12 @@ func (inv *Inventory) addTerms(previous *Inventory) {
 			group.Terms = inv.Policy.Group(group.Name)
 		}
 	}
+
+	for i := range inv.LostOffsets {
+		if lost := &inv.LostOffsets[i]; inv.Group(lost.Group) == nil {
+			lost.OwnerIfGone = inv.Policy.Group(lost.Group).Owner
+		}
+	}
 }
 
 // Terms is what the policy says of a group or a topic.

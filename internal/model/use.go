@@ -69,16 +69,15 @@ func (p *Position) StoppedWithBacklog() bool {
 // IdleBacklog is the age of the backlog of an idle group. It is unknown while that is
 // so young that the group may only be waiting for its next commit, and if the policy settles it.
 func (p *Position) IdleBacklog() maybe.Of[time.Duration] {
-	if p.Use != history.Idle || p.group.Discarded || p.Ignored() || p.group.Terms.MaxLag > 0 {
+	age := p.MinTimeLag()
+	if p.Use != history.Idle || p.group.Discarded || age < p.group.at.settings.Moving || p.Ignored() {
 		return maybe.Of[time.Duration]{}
 	}
-	at := p.group.at
-	limit := at.settings.Moving
-	if at.policy.SetsDefaultMaxLag() {
-		limit = max(limit, at.policy.DefaultMaxLag())
-	}
-	age := p.MinTimeLag()
-	return maybe.If(age >= limit, age)
+
+	isSettled := p.group.Terms.MaxLag > 0 || p.group.HasObjective() && age < p.group.MaxLag()
+	// Where retention is shorter than the objective, deletion keeps the lag within it.
+	isExpiring := p.NearDataLoss() && !p.Overdue().Known
+	return maybe.If(!isSettled || isExpiring, age)
 }
 
 // OffsetsRetentionStart is the earliest time from which Kafka may be counting

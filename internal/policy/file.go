@@ -3,7 +3,6 @@ package policy
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"sync/atomic"
@@ -44,15 +43,9 @@ func (c content) equal(other content) bool {
 	return bytes.Equal(c.bytes, other.bytes) && fmt.Sprint(c.err) == fmt.Sprint(other.err)
 }
 
-// A failed `command > file` leaves an empty file, which must not take every team's pages away.
-var errEmpty = errors.New("it is empty: write {} for a policy that says nothing")
-
 func (c content) parse() (*Policy, error) {
 	if c.err != nil {
 		return nil, fmt.Errorf("policy file: %w", c.err)
-	}
-	if len(bytes.TrimSpace(c.bytes)) == 0 {
-		return nil, fmt.Errorf("policy file %s: %w", c.path, errEmpty)
 	}
 	policy, err := Parse(c.bytes)
 	if err != nil {

@@ -40,6 +40,10 @@ func Parse(content []byte) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A failed template leaves at most a comment, which must not take every team's pages away.
+	if isNull(root) {
+		return nil, errors.New("it is empty: write {} for a policy that says nothing")
+	}
 	sections, err := readMapping(root, "the file")
 	if err != nil {
 		return nil, err

@@ -14,7 +14,9 @@ const longestPattern = 4096
 var (
 	// plainName takes a bare dot for a dot, as whoever writes orders.eu means one topic.
 	plainName = regexp.MustCompile(`^\w([\w-]|\\?\.)*$`)
-	globEnd   = regexp.MustCompile(`^([\w.-]|\\\.)*[\w-]\*$`)
+	// These find a star where a shell would have it: after a separator, or after the last letter.
+	globSeparator = regexp.MustCompile(`(\w[-_]|\\\.)\*`)
+	globEnd       = regexp.MustCompile(`^([\w.-]|\\\.)*[\w-]\*$`)
 )
 
 // pattern is a regular expression for a whole name, with what its text shows of the names that it matches.
@@ -96,10 +98,16 @@ func (p *pattern) covers(other *pattern) bool {
 }
 
 // looksLikeGlob is true of dev-*, which as a regular expression matches dev-- and not dev-orders.
-func (p *pattern) looksLikeGlob() bool { return globEnd.MatchString(p.source) }
+func (p *pattern) looksLikeGlob() bool {
+	return globSeparator.MatchString(p.source) || globEnd.MatchString(p.source)
+}
 
 func (p *pattern) globAdvice() string {
-	return "repeats only its last character: write " + strings.TrimSuffix(p.source, "*") + ".*"
+	meant := strings.TrimSuffix(p.source, "*") + ".*"
+	if globSeparator.MatchString(p.source) {
+		meant = globSeparator.ReplaceAllString(p.source, "$1.*")
+	}
+	return "has a star that repeats only one character: write " + meant
 }
 
 // refuseInternal lets a wider pattern pass, which then leaves the internal topics out.

@@ -73,7 +73,7 @@ func TestANameIsTakenAsItIsTyped(t *testing.T) {
 }
 
 func TestNoPolicySaysNothing(t *testing.T) {
-	for _, p := range []*Policy{nil, mustParse(t, "{}"), mustParse(t, "# later"), mustParse(t, "groups:\ndefaults:")} {
+	for _, p := range []*Policy{nil, mustParse(t, "{}"), mustParse(t, "groups:\ndefaults:")} {
 		assert.Zero(t, p.Group("g"))
 		assert.Zero(t, p.Topic("t"))
 		assert.Equal(t, DefaultMaxLag, p.DefaultMaxLag())
@@ -91,6 +91,7 @@ func TestAnInternalTopicTakesOnlyAnOwner(t *testing.T) {
 
 func TestABadFileIsRefusedWithItsLine(t *testing.T) {
 	messageFor := map[string]string{
+		"---":                                                       "it is empty",
 		"grops: []":                                                 `line 2: unknown key "grops" in the file; did you mean groups?`,
 		"groups: [{match: a, maxlag: 1m}]":                          `line 2: unknown key "maxlag" in groups; did you mean max_lag?`,
 		"groups: [{match: a, max_lag:1m}]":                          `did you mean max_lag?`,
@@ -137,8 +138,10 @@ func TestAFileOverALimitIsRefused(t *testing.T) {
 
 func TestAnEntryThatCanNeverTakeEffectIsFound(t *testing.T) {
 	reasonFor := map[string]string{
-		"groups: [{match: a}]":                  "sets nothing",
-		"topics: [{match: dev-*, ignore: yes}]": "repeats only its last character: write dev-.*",
+		"groups: [{match: a}]":                       "sets nothing",
+		"topics: [{match: dev-*, ignore: yes}]":      "has a star that repeats only one character: write dev-.*",
+		"topics: [{match: dev*, ignore: yes}]":       "has a star that repeats only one character: write dev.*",
+		"topics: [{match: a-*-eu|b_*, ignore: yes}]": "has a star that repeats only one character: write a-.*-eu|b_.*",
 
 		"groups: [{match: a.*, owner: x}, {match: a-1, owner: y, page: yes}]": "never sets owner, as the earlier a.* does so first",
 		"groups: [{match: a.*, page: no}, {match: ab.+, page: yes}]":          "never sets page, as the earlier a.* does so first",
@@ -146,9 +149,10 @@ func TestAnEntryThatCanNeverTakeEffectIsFound(t *testing.T) {
 		"groups: [{match: a.+, owner: x}, {match: a.+, owner: y}]":            "never sets owner, as the earlier a.+ does so first",
 		"groups: [{match: a-1, max_lag: 1m}, {match: a.*, ignore: yes}]":      "asks for alerts, which ignore drops",
 
-		"topics: [{match: __consumer_offsets, max_silence: 1m}]": "is an internal topic, which takes only an owner",
-		"topics: [{match: a, page: yes}]":                        "asks to page, which needs a max_silence",
-		"topics: [{match: a, page: yes, expendable: yes}]":       "asks to page, which an expendable topic never does",
+		"topics: [{match: __consumer_offsets, max_silence: 1m}]":          "is an internal topic, which takes only an owner",
+		"topics: [{match: a.*, expendable: yes}, {match: a1, page: yes}]": "asks to page, which an expendable topic never does",
+		"topics: [{match: a, page: yes}]":                                 "asks to page, which needs a max_silence",
+		"topics: [{match: a, page: yes, expendable: yes}]":                "asks to page, which an expendable topic never does",
 	}
 	for content, reason := range reasonFor {
 		unused := mustParse(t, content).Unused()

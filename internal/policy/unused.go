@@ -58,7 +58,7 @@ func whyUnused(entries []entry, index int) string {
 	}
 
 	asksForAlerts := e.terms.MaxLag > 0 || e.terms.MaxSilence > 0 || e.terms.Page
-	if asksForAlerts && isAlwaysIgnored(entries, e) {
+	if asksForAlerts && isAlways(ignoreField, entries, e) {
 		return "asks for alerts, which ignore drops"
 	}
 	return ""
@@ -75,13 +75,15 @@ func keyOf(set fields) string {
 	return slices.Min(keys)
 }
 
-// isAlwaysIgnored is false as soon as an entry could exempt some of the names.
-func isAlwaysIgnored(entries []entry, e *entry) bool {
+// isAlways reports whether a switch is on for all that an entry matches. Any entry that turns it off may be an exception.
+func isAlways(field fields, entries []entry, e *entry) bool {
 	for i := range entries {
 		other := &entries[i]
+		var value Terms
+		value.take(field, other.terms)
 		switch {
-		case other.sets&ignoreField == 0:
-		case !other.terms.Ignore:
+		case other.sets&field == 0:
+		case value == Terms{}:
 			return false
 		case other.covers(&e.pattern):
 			return true
@@ -95,7 +97,7 @@ func (p *Policy) whyUnusedForTopics(e *entry) string {
 	switch {
 	case isInternal(e.exactName) && e.sets != ownerField:
 		return "is an internal topic, which takes only an owner"
-	case e.terms.Page && e.terms.Expendable:
+	case e.terms.Page && isAlways(expendableField, p.topics, e):
 		return "asks to page, which an expendable topic never does"
 	case e.terms.Page && p.defaults.MaxSilence == 0 && !slices.ContainsFunc(p.topics, setsSilence):
 		return "asks to page, which needs a max_silence"

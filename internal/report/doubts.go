@@ -10,9 +10,6 @@ import (
 	"example.com/kafka-lookout/internal/text"
 )
 
-// nearDataLoss is the ratio at which KafkaConsumerNearDataLoss would fire, had the group been seen to run.
-const nearDataLoss = 0.75
-
 // doubtsAbout says why the absence of alerts would prove nothing.
 func doubtsAbout(m *model.Model, evaluation maybe.Of[alerts.Evaluation]) []string {
 	doubts := m.Doubts()
@@ -44,7 +41,7 @@ func backlogDoubts(selected *collector.Selection, hasHistory bool) []string {
 			switch {
 			case position.Ignored():
 			case isIdle && (hasHistory || position.IdleBacklog().Known):
-			case position.Use == model.Idle && position.RetentionUsed().Or(0) > nearDataLoss:
+			case position.Use == model.Idle && position.NearDataLoss() && !hasHistory && !position.IdleBacklog().Known:
 				expiring.add(group, position)
 			case position.Searching():
 				searching.add(group, position)

@@ -80,7 +80,10 @@ func (s *policyScene) stop() {
 	s.reads = 0
 }
 
-func (s *policyScene) pass(duration time.Duration) {
+func (s *policyScene) pass(duration time.Duration) { s.passWith(duration, nil) }
+
+// passWith lets edit, if it is set, leave something out of each reading of the offsets.
+func (s *policyScene) passWith(duration time.Duration, edit func(*cluster.Offsets)) {
 	for end := s.Now.Add(duration); s.Now.Before(end); {
 		if s.writes {
 			s.Cluster.Produce("t", 0, recordsPerPoll, s.Now)
@@ -88,7 +91,14 @@ func (s *policyScene) pass(duration time.Duration) {
 		}
 		s.offset = min(s.end, s.offset+s.reads)
 		s.Cluster.Commit("g", "t", 0, s.offset)
-		s.Poll()
+		if edit == nil {
+			s.Poll()
+		} else {
+			s.Now = s.Now.Add(s.Interval)
+			reading := s.Cluster.Offsets()
+			edit(reading)
+			s.Read(reading)
+		}
 		s.evaluate()
 	}
 }

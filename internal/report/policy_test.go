@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"example.com/kafka-lookout/internal/cluster"
 )
 
 const tight = "groups: [{match: g, max_lag: 60s, page: true, owner: pay}]"
@@ -128,12 +130,18 @@ func TestAGroupThatDoesNotComeBackAfterAnOutagePages(t *testing.T) {
 }
 
 func TestAnOfflinePartitionExcusesNoOther(t *testing.T) {
-	s := runningScene(t, tight)
-	s.Cluster.Kill(3)
-	s.pass(5 * time.Minute)
-	s.stop()
-	s.pass(2 * time.Minute)
-	assert.Contains(t, s.fired, "KafkaConsumerStopped critical pay")
+	for alert, fail := range faults {
+		s := runningScene(t, tight)
+		s.Cluster.Kill(3)
+		s.pass(5 * time.Minute)
+		fail(s)
+		s.pass(2 * time.Minute)
+		assert.Contains(t, s.fired, alert+" critical pay")
+
+		s.Cluster.Kill(1)
+		s.pass(10 * time.Minute)
+		assert.Empty(t, s.resolved, alert)
+	}
 }
 
 func TestNeitherAnOutageNorBlindnessEndsAMissedObjective(t *testing.T) {
@@ -198,14 +206,16 @@ func TestSilenceCountsOnlyWhileKafkaWouldTakeAWrite(t *testing.T) {
 	s.writes = false
 	s.pass(10 * time.Minute)
 	s.passBlind(time.Hour)
-	s.Cluster.Kill(2)
-	s.pass(time.Hour)
-	s.Cluster.Revive(2)
+	for _, broker := range []int32{1, 2} {
+		s.Cluster.Kill(broker)
+		s.pass(10 * time.Minute)
+		s.Cluster.Revive(broker)
+	}
 	s.pass(4 * time.Minute)
-	assert.Equal(t, []string{"KafkaPartitionsOffline critical shop"}, s.fired)
+	assert.Equal(t, []string{"KafkaCoordinatorUnavailable critical", "KafkaPartitionsOffline critical shop"}, s.fired)
 
 	s.pass(2 * time.Minute)
-	assert.Equal(t, "KafkaTopicSilent critical shop", s.fired[1])
+	assert.Equal(t, "KafkaTopicSilent critical shop", s.fired[2])
 	s.Cluster.Kill(2)
 	s.pass(10 * time.Minute)
 	s.Cluster.Revive(2)
@@ -226,4 +236,61 @@ func TestANameThatDoesNotExistIsReportedOnceWeCouldHaveSeenIt(t *testing.T) {
 	s.Cluster.Revive(1)
 	s.pass(11 * time.Minute)
 	assert.Equal(t, []string{"KafkaPolicyNameMissing warning pay"}, s.fired[1:])
+}
+
+func TestOneFaultIsOneAlertUntilTheGroupHasCaughtUp(t *testing.T) {
+	s := runningScene(t, tight)
+	s.reads = 0
+	s.pass(5 * time.Minute)
+	s.stop()
+	s.pass(10 * time.Minute)
+	s.passBlind(2 * time.Minute)
+	s.Cluster.Join("g", "restarted", "t", 0, 1)
+	s.reads = 2 * recordsPerPoll
+	s.pass(10 * time.Minute)
+	assert.Empty(t, s.resolved)
+
+	s.pass(15 * time.Minute)
+	assert.Equal(t, []string{"KafkaConsumerStalled critical pay"}, s.fired)
+	assert.Equal(t, s.fired, s.resolved)
+}
+
+func TestABrokerThatIsSilentButStillListedIsAnOutageToo(t *testing.T) {
+	silences := map[string]func(*cluster.Offsets){
+		"the coordinator": func(reading *cluster.Offsets) { clear(reading.Commits) },
+		"the leader":      func(reading *cluster.Offsets) { clear(reading.Logs) },
+	}
+	for name, silence := range silences {
+		s := runningScene(t, tight)
+		s.reads = 0
+		s.pass(15 * time.Second)
+		s.passWith(3*time.Minute, silence)
+		s.pass(45 * time.Second)
+		s.reads = everything
+		s.pass(5 * time.Minute)
+		assert.Empty(t, s.fired, name)
+	}
+}
+
+func TestAReloadEndsNothingThatCannotBeRead(t *testing.T) {
+	s := runningScene(t, "{}")
+	s.reads = 0
+	s.pass(12 * time.Minute)
+	silence := func(reading *cluster.Offsets) { clear(reading.Commits) }
+	s.passWith(time.Minute, silence)
+	s.load("defaults: {max_lag: 1m}")
+	s.passWith(10*time.Minute, silence)
+	assert.Equal(t, []string{"KafkaConsumerStalled warning"}, s.fired)
+	assert.Empty(t, s.resolved)
+}
+
+func TestAnObjectiveHidesNoIdleBacklogThatIsBeingDeleted(t *testing.T) {
+	for _, content := range []string{"groups: [{match: g, max_lag: 26h}]", "defaults: {max_lag: 26h}"} {
+		s := newPolicyScene(t, content)
+		s.Cluster.Configs["t"] = cluster.TopicConfig{MinISR: 1, Retention: 20 * time.Minute}
+		s.pass(12 * time.Minute)
+		assert.Empty(t, s.fired)
+		s.pass(10 * time.Minute)
+		assert.Equal(t, []string{"KafkaIdleGroups warning"}, s.fired)
+	}
 }
