@@ -47,7 +47,8 @@ func (m *Memory) markHalted(offsetsTopic cluster.TopicKey) {
 	partitions := len(m.Replication.ISRs[offsetsTopic])
 	for i := range m.Consumption.Groups {
 		group := &m.Consumption.Groups[i]
-		home := cluster.PartitionKey{Topic: offsetsTopic, Partition: cluster.CoordinatorPartition(group.Name, partitions)}
+		number := cluster.CoordinatorPartition(group.Name, partitions)
+		home := cluster.PartitionKey{Topic: offsetsTopic, Partition: number}
 		if _, isIncomplete := m.Replication.Incomplete[home]; isIncomplete {
 			group.Current = false
 		}

@@ -52,7 +52,7 @@ func openRegular(path string) (*os.File, int64, error) {
 	}
 	size, err := file.Seek(0, io.SeekEnd) // It may have been replaced since Stat.
 	if err != nil {
-		file.Close()
+		_ = file.Close()
 		return nil, 0, err
 	}
 	return file, size, nil

@@ -50,7 +50,7 @@ func Claim(root string, origin Origin, avoid ...string) (*Slot, error) {
 		}
 		_, err = readOrigin(directory)
 		if errors.Is(err, ErrNewer) {
-			lock.Close()
+			_ = lock.Close()
 			continue
 		}
 
@@ -98,7 +98,7 @@ func lockDirectory(directory string) (*os.File, error) {
 	if err == nil {
 		return lock, nil
 	}
-	lock.Close()
+	_ = lock.Close()
 	if errors.Is(err, syscall.EWOULDBLOCK) {
 		return nil, errTaken
 	}
@@ -116,9 +116,14 @@ func openLock(path string) (*os.File, error) {
 
 // removeTemporaryFiles clears up after a daemon that was killed as it wrote.
 func removeTemporaryFiles(directory string) {
-	_ = filepath.WalkDir(directory, func(path string, _ fs.DirEntry, _ error) error {
+	root, err := os.OpenRoot(directory)
+	if err != nil {
+		return
+	}
+	defer root.Close()
+	_ = fs.WalkDir(root.FS(), ".", func(path string, _ fs.DirEntry, _ error) error {
 		if strings.HasSuffix(path, temporarySuffix) {
-			_ = os.Remove(path)
+			_ = root.Remove(path)
 		}
 		return nil
 	})
@@ -142,4 +147,4 @@ func (s *Slot) isHeld() bool {
 }
 
 // Release frees the slot, and leaves its files.
-func (s *Slot) Release() { s.lock.Close() }
+func (s *Slot) Release() { _ = s.lock.Close() }

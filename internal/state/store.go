@@ -66,7 +66,8 @@ func (s *store) open() (*saved, error) {
 		if !isFresher || other.Directory == s.slot.Directory || !other.ConfiguredAs(s.origin.Name, s.origin.Brokers) {
 			continue
 		}
-		if theirs, err := readSaved(other.Directory, s.origin.ClusterID); err == nil {
+		theirs, err := readSaved(other.Directory, s.origin.ClusterID)
+		if err == nil && (own == nil || theirs.At.After(own.At)) {
 			return theirs, nil
 		}
 	}

@@ -33,7 +33,8 @@ const cyclesPerSave = 3
 
 // BenchmarkState sets a save against a cycle without state, and times a start from what was saved.
 func BenchmarkState(b *testing.B) {
-	peers := shape{name: "2.5k-groups", brokers: 3, topics: topics, partitionsOfTopic: partitionsOfTopic, groups: groups}
+	peers := shape{brokers: 3, topics: topics, partitionsOfTopic: partitionsOfTopic, groups: groups}
+	peers.name = "2.5k-groups"
 	moving := peers
 	moving.name = "2.5k-groups-moving"
 	moving.busy = true

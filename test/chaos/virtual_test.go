@@ -33,7 +33,7 @@ var shippedLimits = limits{
 const fullRun = 200
 
 // Saving takes real time, so only some runs do.
-var rememberEvery = flag.Uint64("remember-every", 5, "the daemons keep state if the seed is a multiple of this")
+var rememberEvery = flag.Uint64("remember-every", 6, "the daemons keep state in one of so many runs")
 
 func TestChaosInVirtualTime(t *testing.T) {
 	rules, err := alerts.Parse(alerts.Shipped())
@@ -84,7 +84,7 @@ func chooseSeeds() (first, count uint64) {
 func runVirtualChaos(t *testing.T, seed uint64, rules *alerts.Rules) tally {
 	random := rand.New(rand.NewPCG(seed, 0))
 	daemons := 1 + random.IntN(2)
-	remember := seed%(*rememberEvery) == 0
+	remember := (seed-1)%(*rememberEvery) == 0
 	s := newVirtualStage(t, rules, daemons, remember)
 	c := newChaos(s, random, daemons, shippedLimits)
 
