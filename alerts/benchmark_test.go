@@ -29,6 +29,9 @@ type load struct {
 	// The stopped groups are the last ones.
 	stopped int
 	firing  bool
+	// The first ones have an owner, and are within an objective.
+	owned  int
+	judged int
 }
 
 // BenchmarkMinute does a minute's work: four evaluations of the shipped rules,
@@ -41,6 +44,8 @@ func BenchmarkMinute(b *testing.B) {
 			{name: "few lagging, few stopped", lagging: 20, stopped: 10},
 			{name: "few lagging, few stopped, firing", lagging: 20, stopped: 10, firing: true},
 			{name: "stalled, pending", stalled: most},
+			{name: "stalled, pending, owned", stalled: most, owned: groups},
+			{name: "stalled, owned, within objectives", stalled: most, owned: groups, judged: most},
 			{name: "stalled, firing", stalled: most, firing: true},
 			{name: "lagging, pending", lagging: groups},
 			{name: "stalled and lagging, pending", stalled: most, lagging: groups},
@@ -79,7 +84,7 @@ func (l load) measure(b *testing.B) {
 	b.ReportMetric(liveHeapMB(), "live-MB")
 
 	const heartbeat = 1
-	require.Len(b, service.evaluator.Alerts(), l.behind()+l.stopped+heartbeat)
+	require.Len(b, service.evaluator.Alerts(), l.behind()-l.judged+l.stopped+heartbeat)
 	for _, sender := range service.senders {
 		require.NoError(b, *sender.failure.Load())
 	}
@@ -168,6 +173,21 @@ func (g *groupMetrics) allSeries() []groupSeries {
 
 	return []groupSeries{
 		g.everyPosition("kafka_consumergroup_lag_seconds", g.lagSeconds),
+		{
+			metric:      "kafka_consumergroup_overdue_seconds",
+			end:         g.load.lagging,
+			labelNames:  []string{"topic"},
+			labelValues: []string{"orders"},
+			value:       g.lagSeconds,
+		},
+		{
+			metric:      "kafka_consumergroup_owner_info",
+			end:         g.load.owned,
+			labelNames:  []string{"owner"},
+			labelValues: []string{"payments"},
+			value:       one,
+		},
+		{metric: "kafka_consumergroup_judged_by_objective", end: g.load.judged, value: one},
 		g.everyPosition("kafka_consumergroup_stalled_partitions", g.stalledPartitions),
 		g.everyPosition("kafka_consumergroup_retention_used_ratio", func(int) float64 { return 0.01 }),
 		{

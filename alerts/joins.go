@@ -17,6 +17,9 @@ const (
 	rightOperand = "right"
 )
 
+// Beyond so many series on the left, it costs more to tell their partners apart than to read them all.
+const fewSeries = 5000
+
 // canSplit reports whether an operation's vectors can be evaluated apart from it.
 func canSplit(operation *parser.BinaryExpr) bool {
 	isVector := func(operand parser.Expr) bool { return operand.Type() == parser.ValueTypeVector }
@@ -38,6 +41,9 @@ func (e engine) queryOperation(ctx context.Context, data *instant, operation *pa
 		if err != nil || len(right) == 0 {
 			return nil, err
 		}
+		if copiesLabels(operation) {
+			return copyLabels(operation.VectorMatching, left, right)
+		}
 		operands[rightOperand] = right
 		reduced.RHS = &parser.VectorSelector{Name: rightOperand}
 	}
@@ -50,7 +56,7 @@ func (e engine) queryPartners(
 	ctx context.Context, data *instant, operation *parser.BinaryExpr, left promql.Vector,
 ) (promql.Vector, error) {
 	partners, isSelection := asSelection(operation.RHS)
-	if !isSelection || operation.Op == parser.LOR {
+	if !isSelection || operation.Op == parser.LOR || len(left) > fewSeries {
 		return e.query(ctx, data, operation.RHS)
 	}
 	partners.among = matchedLabels(left, operation.VectorMatching, data.target)

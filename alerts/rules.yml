@@ -313,8 +313,9 @@ groups:
 
       - alert: KafkaNoWriteHeadroom
         expr: |
-          (((kafka_topic_min_insync_replicas > 1) >= (kafka_topic_replication_factor > 1)) * ignoring (owner) group_left (owner) kafka_topic_owner_info
-          or ignoring (owner) (kafka_topic_min_insync_replicas > 1) >= (kafka_topic_replication_factor > 1))
+          ((kafka_topic_min_insync_replicas > 1) * ignoring (owner) group_left (owner) kafka_topic_owner_info
+          or ignoring (owner) kafka_topic_min_insync_replicas > 1)
+          >= ignoring (owner) group_left () (kafka_topic_replication_factor > 1)
           unless ignoring (owner) kafka_topic_ignored
           unless ignoring (owner) kafka_topic_expendable
         for: 15m
@@ -676,9 +677,9 @@ groups:
       # A new group that reads from the beginning is near the limit too, but gains on it.
       - alert: KafkaConsumerNearDataLoss
         expr: |
-          ((kafka_consumergroup_retention_used_ratio * ignoring (topic, owner) group_left (owner) kafka_consumergroup_owner_info
-          or ignoring (owner) kafka_consumergroup_retention_used_ratio) > 0.75
-          unless ignoring (owner) kafka_consumergroup_catching_up)
+          (kafka_consumergroup_near_data_loss_ratio * ignoring (topic, owner) group_left (owner) kafka_consumergroup_owner_info
+          or ignoring (owner) kafka_consumergroup_near_data_loss_ratio)
+          unless ignoring (owner) kafka_consumergroup_catching_up
           and ignoring (state, owner) kafka_consumergroup_topic_info{state="running"}
           unless ignoring (topic, owner) kafka_consumergroup_ignored
           unless ignoring (consumergroup, owner) kafka_topic_ignored
@@ -694,9 +695,9 @@ groups:
 
       - alert: KafkaConsumerNearDataLoss
         expr: |
-          ((kafka_consumergroup_retention_used_ratio * ignoring (topic, owner) group_left (owner) kafka_consumergroup_owner_info
-          or ignoring (owner) kafka_consumergroup_retention_used_ratio) > 0.75
-          unless ignoring (owner) kafka_consumergroup_catching_up)
+          (kafka_consumergroup_near_data_loss_ratio * ignoring (topic, owner) group_left (owner) kafka_consumergroup_owner_info
+          or ignoring (owner) kafka_consumergroup_near_data_loss_ratio)
+          unless ignoring (owner) kafka_consumergroup_catching_up
           and ignoring (state, owner) kafka_consumergroup_topic_info{state="stopped"}
           unless ignoring (topic, owner) kafka_consumergroup_ignored
           unless ignoring (consumergroup, owner) kafka_topic_ignored
@@ -710,9 +711,9 @@ groups:
 
       - alert: KafkaConsumerNearDataLoss
         expr: |
-          ((kafka_consumergroup_retention_used_ratio * ignoring (topic, owner) group_left (owner) kafka_consumergroup_owner_info
-          or ignoring (owner) kafka_consumergroup_retention_used_ratio) > 0.75
-          unless ignoring (owner) kafka_consumergroup_catching_up)
+          (kafka_consumergroup_near_data_loss_ratio * ignoring (topic, owner) group_left (owner) kafka_consumergroup_owner_info
+          or ignoring (owner) kafka_consumergroup_near_data_loss_ratio)
+          unless ignoring (owner) kafka_consumergroup_catching_up
           and ignoring (state, owner) kafka_consumergroup_topic_info{state="running"}
           unless ignoring (topic, owner) kafka_consumergroup_ignored
           unless ignoring (consumergroup, owner) kafka_topic_ignored

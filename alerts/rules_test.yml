@@ -1500,7 +1500,7 @@ tests:
   - name: KafkaConsumerNearDataLoss fires as critical for a running group
     interval: 30s
     input_series:
-      - {series: 'kafka_consumergroup_retention_used_ratio{consumergroup="g",topic="t",cluster="c"}', values: 0.8x120}
+      - {series: 'kafka_consumergroup_near_data_loss_ratio{consumergroup="g",topic="t",cluster="c"}', values: 0.8x120}
       - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="running"}', values: 1x120}
     promql_expr_test:
       - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaConsumerNearDataLoss", alertstate="firing"})
@@ -1519,7 +1519,7 @@ tests:
   - name: KafkaConsumerNearDataLoss is quiet while it catches up
     interval: 30s
     input_series:
-      - {series: 'kafka_consumergroup_retention_used_ratio{consumergroup="g",topic="t",cluster="c"}', values: 0.8x120}
+      - {series: 'kafka_consumergroup_near_data_loss_ratio{consumergroup="g",topic="t",cluster="c"}', values: 0.8x120}
       - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="running"}', values: 1x120}
       - {series: 'kafka_consumergroup_catching_up{consumergroup="g",topic="t",cluster="c"}', values: 1x120}
     alert_rule_test:
@@ -1528,7 +1528,7 @@ tests:
   - name: KafkaConsumerNearDataLoss fires as a warning for a stopped group
     interval: 30s
     input_series:
-      - {series: 'kafka_consumergroup_retention_used_ratio{consumergroup="g",topic="t",cluster="c"}', values: 0.8x120}
+      - {series: 'kafka_consumergroup_near_data_loss_ratio{consumergroup="g",topic="t",cluster="c"}', values: 0.8x120}
       - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="stopped"}', values: 1x120}
     promql_expr_test:
       - expr: sum without (alertname, alertstate) (ALERTS{alertname="KafkaConsumerNearDataLoss", alertstate="firing"})
@@ -1539,7 +1539,7 @@ tests:
   - name: KafkaConsumerNearDataLoss fires as critical for a group that runs without members
     interval: 30s
     input_series:
-      - {series: 'kafka_consumergroup_retention_used_ratio{consumergroup="g",topic="t",cluster="c"}', values: 0.8x120}
+      - {series: 'kafka_consumergroup_near_data_loss_ratio{consumergroup="g",topic="t",cluster="c"}', values: 0.8x120}
       - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="running"}', values: 1x120}
       - {series: 'kafka_consumergroup_members{consumergroup="g",cluster="c"}', values: 0x120}
     alert_rule_test:
@@ -1555,7 +1555,7 @@ tests:
   - name: KafkaConsumerNearDataLoss is quiet for an idle group
     interval: 30s
     input_series:
-      - {series: 'kafka_consumergroup_retention_used_ratio{consumergroup="g",topic="t",cluster="c"}', values: 0.99x120}
+      - {series: 'kafka_consumergroup_near_data_loss_ratio{consumergroup="g",topic="t",cluster="c"}', values: 0.99x120}
       - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",cluster="c",state="idle"}', values: 1x120}
       - {series: 'kafka_consumergroup_members{consumergroup="g",cluster="c"}', values: 1x120}
     alert_rule_test:
@@ -1983,7 +1983,7 @@ tests:
   - name: KafkaConsumerNearDataLoss fires as a warning on an expendable topic
     interval: 30s
     input_series:
-      - {series: 'kafka_consumergroup_retention_used_ratio{consumergroup="g",topic="t"}', values: 0.8x120}
+      - {series: 'kafka_consumergroup_near_data_loss_ratio{consumergroup="g",topic="t"}', values: 0.8x120}
       - {series: 'kafka_consumergroup_topic_info{consumergroup="g",topic="t",state="running"}', values: 1x120}
       - {series: 'kafka_topic_expendable{topic="t"}', values: 1x120}
     alert_rule_test:

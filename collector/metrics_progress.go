@@ -62,6 +62,14 @@ func progressMetrics() []Metric {
 			}),
 		},
 		{
+			Name: "kafka_consumergroup_near_data_loss_ratio",
+			Help: "The same, while it is over 0.75.",
+			Hold: badNews(progressIsRead),
+			Series: perPosition(func(p *model.Position) value {
+				return rounded(maybe.If(p.NearDataLoss(), p.RetentionUsed().Value))
+			}),
+		},
+		{
 			Name:   "kafka_consumergroup_skipped_offsets_total",
 			Help:   "Offsets deleted before the group committed them. Left out for compacted topics.",
 			Traits: History | Counter,

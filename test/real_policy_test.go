@@ -45,6 +45,11 @@ type governed struct {
 func TestRealPolicy(t *testing.T) {
 	kafka := harness.StartKafka(t, harness.KafkaOptions{Settings: threeBrokers})
 	g := governed{livedIn: &livedIn{Kafka: kafka}, policyFile: harness.WriteFile(t, "policy.yml", livedInPolicy)}
+	// A subtest stops its applications before the brokers, also those that were started after them.
+	t.Run("silence, a rolling restart and one page", g.run)
+}
+
+func (g *governed) run(t *testing.T) {
 	g.createTopics(3)
 	for broker := int32(1); broker <= 3; broker++ {
 		g.CreateTopic(fmt.Sprint("dev-", broker), [][]int32{{broker}}, nil)

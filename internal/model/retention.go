@@ -70,7 +70,7 @@ func (p *Position) LostAt() history.Time {
 	return p.remembered.LostAt
 }
 
-// nearDataLoss is the ratio at which KafkaConsumerNearDataLoss would fire, had the group been seen to run.
+// nearDataLoss is the share of its retention that a backlog may use without an alert.
 const nearDataLoss = 0.75
 
 // NearDataLoss reports whether the backlog will soon be deleted.
