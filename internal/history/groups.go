@@ -17,6 +17,9 @@ type Group struct {
 	RebalancedAt Time
 	// Membership is a checksum that changes whenever a member joins or leaves.
 	Membership uint64
+	// Coordinator is the broker that last answered for it, and HandedOverAt when that was last another.
+	Coordinator  int32
+	HandedOverAt Time
 
 	// Positions is sorted by topic.
 	Positions []Position
@@ -55,10 +58,11 @@ func (s *offsetsStep) followGroups() []Group {
 
 func (s *offsetsStep) newGroup(listing *cluster.Group) Group {
 	return Group{
-		Name:       listing.Name,
-		ActiveAt:   s.now,
-		Membership: membership(listing),
-		ThrowAway:  IsThrowAway(listing.Name),
+		Name:        listing.Name,
+		ActiveAt:    s.now,
+		Coordinator: listing.Coordinator,
+		Membership:  membership(listing),
+		ThrowAway:   IsThrowAway(listing.Name),
 	}
 }
 
@@ -78,10 +82,14 @@ func (s *offsetsStep) followGroup(before Group, listing *cluster.Group) Group {
 	commits, answered := s.reading.Commits[group.Name]
 	group.Current = answered
 	if answered {
-		group.ReadAt = s.now
 		group.ValidAt = s.now
+		s.followCoordinator(&group, listing)
 	} else {
 		group.ValidAt = s.carry(before.ValidAt, s.topology.OffsetsPartition(group.Name))
+	}
+	if answered && !s.isBehindAfterHandover(&group, commits) {
+		group.ReadAt = s.now
+	} else {
 		commits = s.lastCommits(before.Positions)
 	}
 

@@ -14,7 +14,7 @@ func (s *offsetsStep) followPins(added []Pin, groups []Group) (pins []Pin, chang
 			continue
 		}
 		// A group that has been forgotten has no commits, on its coordinator's word.
-		group := Group{Current: true}
+		group := Group{ReadAt: s.now}
 		byName := func(g Group, name string) int { return strings.Compare(g.Name, name) }
 		if i, found := slices.BinarySearchFunc(groups, pin.Group, byName); found {
 			group = groups[i]
@@ -31,7 +31,7 @@ func (s *offsetsStep) followPin(pin Pin, group Group) Pin {
 	if pin.LostAt != s.now && !s.followsGap() {
 		pin.Watched += s.now.Sub(s.before.ReadAt)
 	}
-	if !group.Current || pin.IsBack() && !pin.has(Unjudged) {
+	if group.ReadAt != s.now || pin.IsBack() && !pin.has(Unjudged) {
 		return pin
 	}
 	if !pin.IsBack() {
