@@ -133,6 +133,28 @@ linters:
             - example.com/kafka-lookout/internal/streak$
             - example.com/kafka-lookout/internal/textfile$
             - example.com/kafka-lookout/internal/wait$
+        state:
+          files: ["**/internal/state/*", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - example.com/kafka-lookout/alerts$
+            - example.com/kafka-lookout/collector$
+            - example.com/kafka-lookout/internal/cluster$
+            - example.com/kafka-lookout/internal/history$
+            - example.com/kafka-lookout/internal/maybe$
+            - example.com/kafka-lookout/internal/streak$
+            - example.com/kafka-lookout/internal/wait$
+        positions:
+          files: ["**/internal/positions/*", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - example.com/kafka-lookout/internal/cluster$
+            - example.com/kafka-lookout/internal/history$
+            - example.com/kafka-lookout/internal/state$
+            - example.com/kafka-lookout/internal/maybe$
+            - example.com/kafka-lookout/internal/text$
         report:
           files: ["**/internal/report/*", "!$test"]
           list-mode: lax
@@ -143,6 +165,7 @@ linters:
             - example.com/kafka-lookout/internal/cluster$
             - example.com/kafka-lookout/internal/model$
             - example.com/kafka-lookout/internal/plan$
+            - example.com/kafka-lookout/internal/positions$
             - example.com/kafka-lookout/internal/producer$
             - example.com/kafka-lookout/internal/risk$
             - example.com/kafka-lookout/internal/maybe$
@@ -154,6 +177,7 @@ linters:
           allow:
             - example.com/kafka-lookout/alerts$
             - example.com/kafka-lookout/collector$
+            - example.com/kafka-lookout/internal/positions$
             - example.com/kafka-lookout/internal/report$
             - example.com/kafka-lookout/internal/maybe$
             - example.com/kafka-lookout/internal/text$
