@@ -190,6 +190,7 @@ linters:
             - example.com/kafka-lookout/internal/producer$
             - example.com/kafka-lookout/internal/security$
             - example.com/kafka-lookout/internal/maybe$
+            - example.com/kafka-lookout/internal/text$
             - example.com/kafka-lookout/internal/textfile$
         simulator:
           files: ["**/internal/simulator/*", "!$test"]

@@ -27,7 +27,11 @@ func canSplit(operation *parser.BinaryExpr) bool {
 }
 
 // queryOperation evaluates the operands with every shortcut, and leaves only the operator to the engine.
-func (e engine) queryOperation(ctx context.Context, data *instant, operation *parser.BinaryExpr) (promql.Vector, error) {
+func (e engine) queryOperation(
+	ctx context.Context,
+	data *instant,
+	operation *parser.BinaryExpr,
+) (promql.Vector, error) {
 	left, err := e.query(ctx, data, operation.LHS)
 	if err != nil || len(left) == 0 {
 		return nil, err

@@ -19,8 +19,15 @@ const cutOffSeries = "instance:kafka_up:cut_off"
 
 // daemonMetrics are not in the catalog, and alwaysKnown need no sight of Kafka.
 var (
-	daemonMetrics = []string{upMetric, cutOffSeries, successMetric, evaluatedMetric, pushSuccessMetric, "kafka_lookout_state_success"}
-	alwaysKnown   = []string{
+	daemonMetrics = []string{
+		upMetric,
+		cutOffSeries,
+		successMetric,
+		evaluatedMetric,
+		pushSuccessMetric,
+		"kafka_lookout_state_success",
+	}
+	alwaysKnown = []string{
 		"kafka_up",
 		"kafka_lookout_recent_disconnections",
 		"kafka_lookout_poll_success",

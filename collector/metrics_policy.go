@@ -90,9 +90,11 @@ func topicTermsMetrics() []Metric {
 			Series: perBroker(func(b *model.Broker) value { return unlessZero(b.Load.ExpendableLeaders) }),
 		},
 		{
-			Name:   "kafka_topic_max_silence_seconds",
-			Help:   "How long the topic may go without a write. Left out if the policy does not say.",
-			Series: perTopic(func(t *model.Topic) value { return seconds(ifWatched(t, maybe.Known(t.Terms.MaxSilence))) }),
+			Name: "kafka_topic_max_silence_seconds",
+			Help: "How long the topic may go without a write. Left out if the policy does not say.",
+			Series: perTopic(
+				func(t *model.Topic) value { return seconds(ifWatched(t, maybe.Known(t.Terms.MaxSilence))) },
+			),
 		},
 		{
 			Name:   "kafka_topic_silence_seconds",

@@ -111,8 +111,11 @@ func maskSample(family, line string) string {
 		return family + "{version=\"VARIES\"} 1\n"
 	case "kafka_lookout_requests_total", "kafka_lookout_poll_duration_seconds":
 		return series + " VARIES\n"
-	case "kafka_consumergroup_lag_seconds", "kafka_consumergroup_min_lag_seconds", "kafka_consumergroup_overdue_seconds",
-		"kafka_consumergroup_retention_margin_seconds", "kafka_idle_group_backlog_seconds":
+	case "kafka_consumergroup_lag_seconds",
+		"kafka_consumergroup_min_lag_seconds",
+		"kafka_consumergroup_overdue_seconds",
+		"kafka_consumergroup_retention_margin_seconds",
+		"kafka_idle_group_backlog_seconds":
 		return series + " " + roughHours(value) + "\n"
 	case "kafka_consumergroup_retention_used_ratio", "kafka_consumergroup_near_data_loss_ratio":
 		return fmt.Sprintf("%s ~%.1f\n", series, value)

@@ -100,7 +100,10 @@ func (g *governed) roll(t *testing.T) {
 
 	for broker := int32(1); broker <= 3; broker++ {
 		env := []string{brokers, "LOOKOUT_POLICY_FILE=" + g.policyFile}
-		answer := harness.MustRun(t, harness.Command(env, "check", fmt.Sprint("--without-broker=", broker), "--wait=2m"))
+		answer := harness.MustRun(
+			t,
+			harness.Command(env, "check", fmt.Sprint("--without-broker=", broker), "--wait=2m"),
+		)
 		assert.Contains(t, answer, fmt.Sprintf("Expendable topics hit:\n  dev-%d: 1 partition offline", broker))
 
 		offline := fmt.Sprintf(`kafka_topic_offline_partitions{topic="dev-%d"} `, broker)

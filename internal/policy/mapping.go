@@ -35,7 +35,7 @@ func readMapping(node *yaml.Node, place string) ([]pair, error) {
 		return nil, nil
 	}
 	if node.Kind != yaml.MappingNode {
-		return nil, fmt.Errorf("line %d: expected keys with values, such as %s: ...", node.Line, keysOf[place][0])
+		return nil, fmt.Errorf("line %d: expected keys with values, such as %s", node.Line, keysOf[place][0])
 	}
 
 	var own []pair

@@ -10,8 +10,26 @@ import (
 
 func drawPattern(t *rapid.T) pattern {
 	pieces := rapid.SampledFrom([]string{
-		"a", "b", "ab", "-", ".", `\.`, ".*", ".+", "[ab]", "(a|b-)", "(ab)+", "a?", "b*", "(?i:a)", "|", "^", "$", "(|a)",
-		"a{2}", `\x{fffd}`,
+		"a",
+		"b",
+		"ab",
+		"-",
+		".",
+		`\.`,
+		".*",
+		".+",
+		"[ab]",
+		"(a|b-)",
+		"(ab)+",
+		"a?",
+		"b*",
+		"(?i:a)",
+		"|",
+		"^",
+		"$",
+		"(|a)",
+		"a{2}",
+		`\x{fffd}`,
 	})
 	p, err := newPattern(strings.Join(rapid.SliceOfN(pieces, 1, 4).Draw(t, "pieces"), ""))
 	require.NoError(t, err)
