@@ -41,6 +41,8 @@ type world struct {
 	t       *testing.T
 	root    string
 	archive Archive
+	// stall is how long the disk hangs when a daemon starts.
+	stall time.Duration
 }
 
 func inWorld(t *testing.T, play func(w *world)) {
@@ -124,6 +126,10 @@ func (w *world) start() *daemon {
 		Registerer: registry,
 		Logger:     logger,
 	})
+	if w.stall > 0 {
+		keeper.disk <- struct{}{}
+		time.AfterFunc(w.stall, func() { <-keeper.disk })
+	}
 	keeper.Restore()
 
 	ctx, cancel := context.WithCancel(w.t.Context())

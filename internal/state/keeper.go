@@ -4,6 +4,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -61,6 +62,9 @@ type Keeper struct {
 	disk chan struct{}
 	// store is nil until we know which cluster to expect.
 	store *store
+	// loading is set while a load waits for the disk, and stopping is closed when Run's context ends.
+	loading  atomic.Bool
+	stopping chan struct{}
 
 	mu        sync.Mutex
 	clusterID maybe.Of[string]
@@ -68,7 +72,7 @@ type Keeper struct {
 
 // NewKeeper returns a keeper that has not touched the disk.
 func NewKeeper(options Options) *Keeper {
-	k := &Keeper{options: options, disk: make(chan struct{}, 1)}
+	k := &Keeper{options: options, disk: make(chan struct{}, 1), stopping: make(chan struct{})}
 	k.root, k.rootErr = Root(options.Directory)
 	k.health = newHealth(options.Logger)
 	if !errors.Is(k.rootErr, ErrOff) {
@@ -123,17 +127,35 @@ func (k *Keeper) load(read func() *saved) maybe.Of[history.Memory] {
 		return maybe.Of[history.Memory]{}
 	}
 
-	loaded := make(chan *saved, 1)
-	go k.withDisk(func() { loaded <- read() })
+	if !k.loading.CompareAndSwap(false, true) {
+		return maybe.Of[history.Memory]{} // The disk still hangs on the last one.
+	}
+
+	loaded := make(chan *saved)
+	gaveUp := make(chan struct{})
+	go k.withDisk(func() { k.handOver(read(), loaded, gaveUp) })
 	select {
 	case found := <-loaded:
-		if found != nil {
-			return maybe.Known(k.resume(found))
+		if found == nil {
+			return maybe.Of[history.Memory]{}
 		}
+		return maybe.Known(k.resume(found))
+	case <-k.stopping:
 	case <-time.After(loadLimit):
-		k.health.recordDamage(errors.New("the state took too long to load"))
+		k.health.recordDamage(errors.New("the state took too long to load, and is left as it is"))
 	}
+	close(gaveUp)
 	return maybe.Of[history.Memory]{}
+}
+
+// handOver gives up the slot if what it holds comes too late, so that no save overwrites it.
+func (k *Keeper) handOver(found *saved, loaded chan<- *saved, gaveUp <-chan struct{}) {
+	k.loading.Store(false)
+	select {
+	case loaded <- found:
+	case <-gaveUp:
+		k.closeStore()
+	}
 }
 
 func (k *Keeper) withDisk(work func()) {

@@ -31,6 +31,7 @@ func (k *Keeper) Run(ctx context.Context) {
 	}()
 
 	<-ctx.Done()
+	close(k.stopping)
 	select {
 	case <-ended:
 	case <-time.After(lastSaveLimit):

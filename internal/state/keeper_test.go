@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/kafka-lookout/internal/history"
+	"example.com/kafka-lookout/internal/maybe"
 )
 
 func TestARestartCarriesOnFromPrivateFiles(t *testing.T) {
@@ -205,5 +206,26 @@ func TestWithoutStateTheArchiveGoesOnInMemory(t *testing.T) {
 		assert.Equal(t, []string{"", ""}, directories)
 		assert.False(t, d.value("kafka_lookout_state_success").Known)
 		assert.NoDirExists(t, Off)
+	})
+}
+
+func TestADiskThatHangsAtTheStartDelaysItOnceAndLosesNothing(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.runUntilStalled()
+		before, err := os.ReadFile(w.path("0", memoryFile))
+		require.NoError(t, err)
+
+		w.stall = time.Minute
+		start := time.Now()
+		d := w.start()
+		assert.Equal(t, maybe.Known(1.0), d.value("kafka_up"))
+		assert.Less(t, time.Since(start), 2*loadLimit)
+
+		pass(3 * time.Minute)
+		assert.Zero(t, d.success())
+		after, err := os.ReadFile(w.path("0", memoryFile))
+		require.NoError(t, err)
+		assert.Equal(t, before, after)
+		assert.FileExists(t, w.path("1", memoryFile))
 	})
 }

@@ -104,14 +104,19 @@ func (s *store) claim() (*saved, error) {
 	}
 }
 
-// directory returns that of our slot, and claims one if we have none.
+// directory returns that of our slot. If we have none, it claims one without a memory, as we could not go on from that.
 func (s *store) directory() (string, error) {
 	if s.slot != nil && !s.slot.isHeld() {
 		s.close()
 	}
-	if s.slot == nil {
-		if _, err := s.claim(); err != nil {
+	for s.slot == nil {
+		found, err := s.claim()
+		if err != nil {
 			return "", err
+		}
+		if found != nil {
+			s.avoided = append(s.avoided, s.slot.Directory)
+			s.close()
 		}
 	}
 	return s.slot.Directory, nil
