@@ -50,7 +50,6 @@ type offsetsStep struct {
 	topology *cluster.Topology
 	configs  *cluster.Configs
 	logDirs  *cluster.LogDirs
-	acls     cluster.ACLs
 	// blockedCoordinators holds the partitions of internal topics that take no writes.
 	blockedCoordinators map[*cluster.Partition]bool
 	// mayHaveMarkers is false in a cluster that has visibly never had a transaction.
@@ -76,7 +75,6 @@ func (c Consumption) advance(reading *cluster.Offsets, earlier cluster.Readings,
 		topology:            topology,
 		configs:             earlier.Configs,
 		logDirs:             earlier.LogDirs,
-		acls:                earlier.ACLs,
 		blockedCoordinators: findBlockedCoordinators(earlier),
 		mayHaveMarkers:      MayHaveTransactions(earlier),
 		startsPeriod:        window != c.Window,

@@ -23,6 +23,8 @@ type Group struct {
 
 	// Positions is sorted by topic.
 	Positions []Position
+	// Shelved holds those whose topics have left the metadata since the coordinator last answered.
+	Shelved []Position
 	// ReadAt is when its coordinator last gave the commits.
 	ReadAt Time
 	// ValidAt is the last time at which the commits are known to have held, or Never once that is too long ago.
@@ -78,6 +80,8 @@ func (s *offsetsStep) isGone(name string) bool {
 
 // followGroup takes an empty listing for a group that was not listed.
 func (s *offsetsStep) followGroup(before Group, listing *cluster.Group) Group {
+	before.Positions = before.allPositions()
+	before.Shelved = nil
 	group := before
 	commits, answered := s.reading.Commits[group.Name]
 	group.Current = answered
@@ -87,7 +91,8 @@ func (s *offsetsStep) followGroup(before Group, listing *cluster.Group) Group {
 	} else {
 		group.ValidAt = s.carry(before.ValidAt, s.topology.OffsetsPartition(group.Name))
 	}
-	if answered && !s.isBehindAfterHandover(&group, commits) {
+	isBelieved := answered && !s.isBehindAfterHandover(&group, commits)
+	if isBelieved {
 		group.ReadAt = s.now
 	} else {
 		commits = s.lastCommits(before.Positions)
@@ -95,6 +100,9 @@ func (s *offsetsStep) followGroup(before Group, listing *cluster.Group) Group {
 
 	// The positions outlast any blindness, so that no stall or stop is forgotten.
 	group.Positions = s.followPositions(before.Positions, commits, s.factsOf(group, before.Positions, listing))
+	if !isBelieved {
+		group.Shelved = s.shelve(before.Positions, group.Positions)
+	}
 	for i := range group.Positions {
 		group.ActiveAt = max(group.ActiveAt, group.Positions[i].MovedAt)
 	}

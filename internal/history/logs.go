@@ -15,6 +15,8 @@ type Log struct {
 	Written    Flow
 	// ValidAt is the last time at which the range is known to have held, or Never once it is too old to use.
 	ValidAt Time
+	// ShrunkAt is when its end was last seen to go back. An offset from before that may be another record's now.
+	ShrunkAt Time
 	// Seen is set once there is a range to count writes from.
 	Seen bool
 	// Current is set if the last poll read it, and EndRead if that included the end.
@@ -101,6 +103,10 @@ func (s *offsetsStep) followTopic(topic *cluster.Topic) Topic {
 		}
 
 		log := s.followLog(earlier, answer, &topic.Partitions[i])
+		log.ShrunkAt = earlier.ShrunkAt
+		if log.Range.End < earlier.Range.End {
+			log.ShrunkAt = s.now
+		}
 		var written int64
 		if earlier.Seen {
 			written = max(0, log.Range.End-earlier.Range.End)

@@ -58,6 +58,8 @@ func Advance(memory Memory, step Step) Memory {
 		memory.Resumed = false
 	case *cluster.Lookups:
 		memory.Consumption = memory.Consumption.refine(reading, step.Settings)
+	case cluster.ACLs:
+		memory.Consumption.OffsetsTopic = memory.Consumption.OffsetsTopic.afterACLCheck(reading)
 	case *cluster.Transactions:
 		memory.Transactions = advanceTransactions(memory.Transactions, reading, now)
 	case *cluster.Followers:

@@ -25,6 +25,8 @@ type OffsetsTopic struct {
 	// Logs is by partition number.
 	Logs        []OffsetsLog
 	AbsentSince Time
+	// NotHidden is set if a check of our ACLs since then has found that they hide nothing.
+	NotHidden bool
 }
 
 // OffsetsLog is one of its partitions, as it was when last known to be intact.
@@ -56,11 +58,14 @@ func (s *offsetsStep) followOffsetsTopic() (OffsetsTopic, []Pin) {
 	switch {
 	case topic == nil:
 		return s.followAbsence(before)
-	case before.isReplacedBy(topic):
+	case s.isReplacedBy(before, topic):
 		return s.newOffsetsTopic(topic), s.pinAll(before, TopicRecreated)
 	}
 
 	next := s.newOffsetsTopic(topic)
+	for len(next.Logs) < len(before.Logs) {
+		next.Logs = append(next.Logs, OffsetsLog{IntactAt: s.now}) // A partition that the metadata lacks is unread.
+	}
 	verdicts := make([]logVerdict, len(before.Logs))
 	for i, log := range before.Logs {
 		log, verdicts[i] = s.judgeLog(log, s.endOf(topic, i))
@@ -72,10 +77,15 @@ func (s *offsetsStep) followOffsetsTopic() (OffsetsTopic, []Pin) {
 }
 
 // isReplacedBy allows for the upgrade to Kafka 2.8, which gives the topic its first ID.
-func (t OffsetsTopic) isReplacedBy(topic *cluster.Topic) bool {
+// Without IDs, partitions that stay missing are the only sign.
+func (s *offsetsStep) isReplacedBy(before OffsetsTopic, topic *cluster.Topic) bool {
 	var none [16]byte
-	hasOtherID := t.ID != none && topic.ID != none && t.ID != topic.ID
-	return hasOtherID || len(topic.Partitions) < len(t.Logs)
+	if before.ID != none && topic.ID != none {
+		return before.ID != topic.ID
+	}
+	staysMissing := func(log OffsetsLog) bool { return s.now.Sub(log.IntactAt) > s.settings.Grace }
+	missing := before.Logs[min(len(topic.Partitions), len(before.Logs)):]
+	return !s.followsGap() && slices.ContainsFunc(missing, staysMissing)
 }
 
 func (s *offsetsStep) newOffsetsTopic(topic *cluster.Topic) OffsetsTopic {
@@ -131,10 +141,11 @@ func (s *offsetsStep) followAbsence(before OffsetsTopic) (OffsetsTopic, []Pin) {
 	next := before
 	if next.AbsentSince == Never || s.followsGap() {
 		next.AbsentSince = s.now
+		next.NotHidden = false
 	}
 
 	if s.now.Sub(next.AbsentSince) > s.settings.Grace+s.settings.Precision {
-		seesAll := s.acls == cluster.ACLs{} && s.reading.Groups.AllRead && len(s.topology.Topics) > 0
+		seesAll := next.NotHidden && s.reading.Groups.AllRead && len(s.topology.Topics) > 0
 		switch {
 		case s.readAnyCommit():
 			return OffsetsTopic{}, nil
@@ -149,6 +160,11 @@ func (s *offsetsStep) followAbsence(before OffsetsTopic) (OffsetsTopic, []Pin) {
 	}
 	s.settle(before.Logs, next.Logs, slices.Repeat([]logVerdict{{inDoubt: true}}, len(before.Logs)))
 	return next, nil
+}
+
+func (t OffsetsTopic) afterACLCheck(acls cluster.ACLs) OffsetsTopic {
+	t.NotHidden = t.AbsentSince != Never && acls == cluster.ACLs{}
+	return t
 }
 
 func (s *offsetsStep) readAnyCommit() bool {

@@ -40,14 +40,11 @@ type PinnedCommit struct {
 	Offset    int64
 	// ReadAt is when Kafka last gave this offset.
 	ReadAt Time
-	// End is where the log ended then. A consumer that skips to the end lands there or later.
+	// End is the least at which a consumer lands that skips to the end, or 0 if that is unknown.
 	End int64
 	// Reach is how many offsets the group had committed in the topic in the few minutes before.
 	Reach int64
-
-	Fate Fate
-	// Latest is the group's commit while that is Elsewhere.
-	Latest int64
+	Fate  Fate
 }
 
 // Fate is what has become of a pinned commit.
@@ -96,14 +93,18 @@ func (s *offsetsStep) newPins(groups []*Group) []Pin {
 
 func (s *offsetsStep) newPin(group *Group) Pin {
 	pin := Pin{Group: group.Name}
-	for i := range group.Positions {
-		position := &group.Positions[i]
+	for _, position := range group.allPositions() {
 		if position.ShareLags != nil {
 			continue
 		}
 		pin.HadRun = pin.HadRun || position.Use != Idle
 		pin.HadMembers = pin.HadMembers || position.MembersAt != Never
-		logs := s.before.Topics[position.Topic].Logs
+
+		// A later end may be from after the loss, and a read_committed consumer skips only to an open transaction.
+		var logs []Log
+		if group.ReadAt == s.before.ReadAt && !s.mayHaveMarkers {
+			logs = s.before.Topics[position.Topic].Logs
+		}
 		for _, commit := range position.Commits {
 			if commit.Uncommitted {
 				continue
@@ -136,13 +137,14 @@ func addPins(earlier, added []Pin) []Pin {
 }
 
 // after keeps what an earlier loss has left to repair: the commits made since are not where the group belongs.
-// Once that loss no longer counts, they have been accepted.
 func (p Pin) after(earlier Pin) Pin {
+	if p.Cause == PartitionTruncated && !earlier.IsBack() {
+		return earlier
+	}
 	added := p.Commits
 	p.Commits = slices.Clone(added)
 	p.HadRun = p.HadRun || earlier.HadRun
 	p.HadMembers = p.HadMembers || earlier.HadMembers
-	stillCounts := earlier.IsLost()
 
 	for _, commit := range earlier.Commits {
 		i, found := slices.BinarySearchFunc(added, commit, comparePinned)
@@ -150,7 +152,7 @@ func (p Pin) after(earlier Pin) Pin {
 		case commit.Fate == Back:
 		case !found:
 			p.Commits = append(p.Commits, commit)
-		case commit.Topic == added[i].Topic && (stillCounts || commit.Fate == Unjudged):
+		case commit.Topic == added[i].Topic:
 			p.Commits[i] = commit
 		}
 	}

@@ -72,7 +72,6 @@ func (s *offsetsStep) followPinned(pin Pin, pinned PinnedCommit, group Group) Pi
 		pinned.Fate = Vanished
 	case !s.missesNothing(pin, pinned, commit.Value, group):
 		pinned.Fate = Elsewhere
-		pinned.Latest = commit.Value
 	case pin.LostAt != s.now: // Commits are read before logs, so that poll's may be from before the loss.
 		pinned.Fate = Back
 	}
@@ -80,8 +79,7 @@ func (s *offsetsStep) followPinned(pin Pin, pinned PinnedCommit, group Group) Pi
 }
 
 func committedOffset(group Group, pinned PinnedCommit) maybe.Of[int64] {
-	byName := func(p Position, name string) int { return strings.Compare(p.Topic.Name, name) }
-	i, found := slices.BinarySearchFunc(group.Positions, pinned.Topic.Name, byName)
+	i, found := slices.BinarySearchFunc(group.Positions, pinned.Topic.Name, comparePosition)
 	if !found {
 		return maybe.Of[int64]{}
 	}
@@ -103,9 +101,7 @@ func (s *offsetsStep) missesNothing(pin Pin, pinned PinnedCommit, commit int64, 
 	case commit == pinned.Offset, commit < pinned.End, commit <= start:
 		return true
 	case pinned.Fate == Elsewhere:
-		wasPutBack := commit < pinned.Latest
-		hasReadUpToIt := pinned.Latest < pinned.Offset
-		return wasPutBack || hasReadUpToIt
+		return false
 	case pin.Cause == PartitionTruncated:
 		return pinned.Fate == Unjudged // It had an older commit to go on from.
 	default:

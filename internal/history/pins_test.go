@@ -135,7 +135,36 @@ func TestALossPinsTheCommitsFromBefore(t *testing.T) {
 		"a topic that stays deleted": {history.TopicDeleted, func(w coordinated) {
 			clear(w.Cluster.Groups)
 			delete(w.Cluster.Topics, cluster.OffsetsTopic)
-			w.Pass(2 * time.Minute)
+			w.Pass(10 * time.Minute)
+			assert.Empty(t, w.lost(), "an ACL may hide it")
+			w.Read(cluster.ACLs{})
+		}},
+		"a wiped disk after an outage in which the metadata once lacked the groups' topic": {
+			history.PartitionEmptied, func(w coordinated) {
+				w.Cluster.Kill(1)
+				topic := w.Cluster.Topics["t"]
+				delete(w.Cluster.Topics, "t")
+				w.Pass(time.Minute)
+				w.Cluster.Topics["t"] = topic
+				w.Poll()
+				w.wipe()
+				w.Cluster.Revive(1)
+			},
+		},
+		"a skip while only the groups' logs can be read": {history.PartitionEmptied, func(w coordinated) {
+			w.wipe()
+			w.rejoin(150)
+			w.Cluster.SetLog("t", 0, 0, 200)
+			readAfter(w.Watch, interval, func(o *cluster.Offsets) {
+				clear(o.Commits)
+				delete(o.Logs, w.Cluster.Topics[cluster.OffsetsTopic].Key())
+			})
+		}},
+		"a skip to an open transaction": {history.PartitionEmptied, func(w coordinated) {
+			w.Cluster.UseTransactions()
+			w.Poll()
+			w.wipe()
+			w.rejoin(90)
 		}},
 		"new commits that are read before the log can be": {history.PartitionEmptied, func(w coordinated) {
 			w.wipe()
@@ -252,9 +281,11 @@ func TestWhatTheGroupCommitsNextDecidesWhetherItIsLost(t *testing.T) {
 		"the end":                              {commits: []int64{100}, isLost: true},
 		"the end, and on from there":           {commits: []int64{100, 150}, isLost: true},
 		"the start":                            {commits: []int64{0, 20}, isLost: true},
-		"the start, and up to where it was":    {commits: []int64{0, 120}},
+		"the start, and up to where it was":    {commits: []int64{0, 60, 120}},
+		"the start, and then the end":          {commits: []int64{0, 200}, isLost: true},
 		"the end, and is put back":             {commits: []int64{100, 40}},
-		"the end, is put back, and catches up": {commits: []int64{150, 120, 200}},
+		"the end, is put back, and catches up": {commits: []int64{150, 60, 200}},
+		"the end, and goes back a little":      {commits: []int64{150, 200, 199}, isLost: true},
 	}
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
@@ -336,8 +367,12 @@ func TestASecondLossKeepsWhatTheFirstLeftToRepair(t *testing.T) {
 	w.Pass(2 * interval)
 	w.commit("idle", 20)
 	w.commit("new", 30)
-	w.Poll()
+	w.write(100)
+	w.Pass(2 * time.Hour)
 
+	w.Cluster.SetLog(cluster.OffsetsTopic, 0, 0, w.Cluster.Logs[offsetsLog].End-1)
+	w.Pass(time.Minute)
+	require.Empty(t, w.lost(), "a dip is no news")
 	w.recreate()
 	w.Poll()
 	assert.Equal(t, map[string]int64{"g": 40, "idle": 20, "new": 30}, w.pinned())
@@ -356,4 +391,23 @@ func TestOnlyTheWipedPartitionsGroupsAreLost(t *testing.T) {
 	w.wipe() // The group g is deleted at the same moment.
 	w.Poll()
 	assert.Equal(t, []string{"idle"}, w.lost())
+}
+
+func TestPartitionsThatTheMetadataLacksAreALossOnlyWithoutAnIDAndIfThatLasts(t *testing.T) {
+	for _, id := range []byte{0, 1} {
+		w := newCoordinated()
+		w.Memory.Consumption.OffsetsTopic = history.OffsetsTopic{}
+		topic := w.Cluster.Topics[cluster.OffsetsTopic]
+		topic.ID[0] = id
+		topic.Partitions = append(topic.Partitions, clustertest.InSync(2))
+		w.Cluster.SetLog(cluster.OffsetsTopic, 1, 0, 50)
+		w.Poll()
+
+		topic.Partitions = topic.Partitions[:1]
+		w.rejoin(100)
+		w.Pass(2 * interval)
+		assert.Empty(t, w.pinned())
+		w.Pass(time.Minute)
+		assert.Equal(t, id == 0, w.pinned()["g"] == 40)
+	}
 }

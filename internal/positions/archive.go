@@ -18,7 +18,8 @@ type Archive struct {
 
 	// These belong to Record.
 	store *store
-	// pinsChangedAt is that of the memory whose pins were last taken.
+	// readAt and pinsChangedAt are those of the last memory.
+	readAt        history.Time
 	pinsChangedAt history.Time
 
 	// mu guards current, which only Record changes.
@@ -48,6 +49,7 @@ func (a *Archive) Record(memory history.Memory, slot string) error {
 	next := a.current
 	if memory.ClusterID != next.clusterID {
 		next = recorded{content: emptyContent(), clusterID: memory.ClusterID}
+		a.readAt = history.Never
 		a.pinsChangedAt = history.Never
 	}
 	if slot != next.slot {
@@ -55,19 +57,11 @@ func (a *Archive) Record(memory history.Memory, slot string) error {
 		a.store = nil
 	}
 
-	if consumption.ReadAt != next.latest.At {
-		snapshot := newSnapshot(consumption)
-		next.departed = withDepartures(next.departed, departures(next.latest, snapshot))
-		next.latest = snapshot
-	}
-	if consumption.PinsChangedAt != a.pinsChangedAt || hasExpiredPins(next.pinned, consumption.ReadAt) {
-		next.pinned = withEarlierPins(newPinned(consumption), next.pinned)
-		a.pinsChangedAt = consumption.PinsChangedAt
-	}
 	var openErr error
 	if slot != "" && a.store == nil {
 		next.content, openErr = a.open(slot, next.content)
 	}
+	next.content = a.add(memory, next.content)
 
 	a.mu.Lock()
 	a.current = next
@@ -83,6 +77,21 @@ func (a *Archive) Record(memory history.Memory, slot string) error {
 	return errors.Join(openErr, saveErr)
 }
 
+func (a *Archive) add(memory history.Memory, next content) content {
+	consumption := memory.Consumption
+	// After a crash, the memory that was saved may be older than the last snapshot.
+	isOld := memory.Resumed && consumption.ReadAt < next.latest.At
+	if !isOld && consumption.ReadAt != a.readAt && consumption.ReadAt != next.latest.At {
+		next = next.withLatest(newSnapshot(consumption, next.latest))
+	}
+	if consumption.PinsChangedAt != a.pinsChangedAt || hasExpiredPins(next.pinned, consumption.ReadAt) {
+		next.pinned = withEarlierPins(newPinned(consumption), next.pinned)
+	}
+	a.readAt = consumption.ReadAt
+	a.pinsChangedAt = consumption.PinsChangedAt
+	return next
+}
+
 // open adds what an earlier process left in the slot.
 func (a *Archive) open(slot string, ours content) (content, error) {
 	opened, err := openStore(slot, a.limit)
@@ -95,13 +104,11 @@ func (a *Archive) open(slot string, ours content) (content, error) {
 	if saved.departed != nil {
 		ours.departed = withDepartures(saved.departed, ours.departed)
 	}
-	if saved.latest != nil {
-		ours.departed = withDepartures(ours.departed, departures(saved.latest, ours.latest))
+	if saved.pinned != nil {
+		ours.pinned = withEarlierPins(ours.pinned, saved.pinned)
 	}
-	if saved.pinned != nil && len(saved.pinned.Groups) > 0 {
-		pinned := *ours.pinned
-		pinned.At = ours.latest.At
-		ours.pinned = withEarlierPins(&pinned, saved.pinned)
+	if saved.latest != nil {
+		ours = ours.withLatest(saved.latest)
 	}
 	return ours, opened.damage
 }

@@ -35,13 +35,7 @@ type checker struct {
 	topics map[string]*sheetTopic
 }
 
-func newChecker(latest *sheet) checker {
-	topics := make(map[string]*sheetTopic, len(latest.Topics))
-	for i := range latest.Topics {
-		topics[latest.Topics[i].Name] = &latest.Topics[i]
-	}
-	return checker{at: latest.At, topics: topics}
-}
+func newChecker(latest *sheet) checker { return checker{at: latest.At, topics: latest.topicsByName()} }
 
 func (c checker) newGroup(chosen choice) Group {
 	group := Group{Name: text.Label(chosen.group.Name)}
@@ -94,12 +88,12 @@ func (c checker) flagOf(found commit) Flag {
 
 	log := topic.log(found.partition)
 	switch {
+	case log.Known && found.offset > log.Value.End:
+		return PastEnd
+	case found.readAt < topic.ShrunkAt[found.partition], log.Known && found.end.Value > log.Value.End:
+		return LogShrunk
 	case !log.Known:
 		return Unchecked
-	case found.offset > log.Value.End:
-		return PastEnd
-	case found.end.Value > log.Value.End:
-		return LogShrunk
 	case found.offset < log.Value.Start:
 		return BeforeStart
 	default:

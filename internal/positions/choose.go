@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/kafka-lookout/internal/history"
 	"example.com/kafka-lookout/internal/text"
@@ -19,6 +20,11 @@ type choice struct {
 
 func (s *search) answer(clusterID string, brokers []string) (*Answer, error) {
 	slices.SortStableFunc(s.sources, func(a, b source) int { return cmp.Compare(b.latest.At, a.latest.At) })
+	if latest := s.sources[0].latest; latest.Undated || latest.At.Sub(s.now) > time.Minute {
+		const format = "the clock has gone back: the snapshots reach %s, and --at finds none that was made since. " +
+			"If the clock is right, stop the daemon and remove the at- files that are dated after now"
+		s.note(fmt.Errorf(format, Clock(timeOf(latest.At))))
+	}
 	slices.Sort(s.problems)
 	s.problems = slices.Compact(s.problems)
 
@@ -26,7 +32,7 @@ func (s *search) answer(clusterID string, brokers []string) (*Answer, error) {
 		ClusterID: clusterID,
 		Brokers:   brokers,
 		Lost:      s.query.Lost,
-		At:        timeOf(s.at),
+		At:        timeOf(min(s.at, s.now)),
 		Problems:  s.problems,
 	}
 	choices, err := s.choose(answer)
@@ -89,13 +95,17 @@ func (s *search) explainAbsence(name string) error {
 }
 
 func (s *search) span() string {
-	return fmt.Sprintf("%s or before; the snapshots begin at %s", Clock(timeOf(s.at)), Clock(timeOf(s.oldest)))
+	return fmt.Sprintf(
+		"%s or before; the snapshots begin at %s",
+		Clock(timeOf(min(s.at, s.now))),
+		Clock(timeOf(s.oldest)),
+	)
 }
 
 // pinned believes the source that has seen most of what became of the group.
 func (s *search) pinned(name string) choice {
 	for _, from := range s.sources {
-		if group := from.pinned.group(name); group != nil {
+		if group := from.pinned.group(name); group != nil && s.now.Sub(group.LostAt) <= history.PinsKept {
 			return choice{group: group, commits: from.pinned.commits(group)}
 		}
 	}
@@ -110,9 +120,11 @@ func (s *search) chooseLost(answer *Answer) ([]choice, error) {
 	}
 	var choices []choice
 	for _, name := range groupNames(sheets...) {
-		if chosen := s.pinned(name); chosen.group.Back {
+		switch chosen := s.pinned(name); {
+		case chosen.group == nil:
+		case chosen.group.Back:
 			answer.OtherGroups++
-		} else {
+		default:
 			choices = append(choices, chosen)
 		}
 	}
@@ -167,7 +179,7 @@ func (s *search) lastKnown(name string) choice {
 	}
 
 	for _, from := range s.sources {
-		for _, found := range []*sheet{from.then, from.departed, from.pinned} {
+		for _, found := range []*sheet{from.then, from.departed} {
 			group := found.group(name)
 			if chosen.group == nil && group != nil {
 				chosen.group = &sheetGroup{Name: name, Share: group.Share}

@@ -17,10 +17,11 @@ import (
 
 // The names in a slot.
 const (
-	directoryName  = "positions"
-	departedFile   = "departed"
-	pinnedFile     = "pinned"
-	snapshotPrefix = "at-"
+	directoryName           = "positions"
+	directoryAfterDowngrade = "positions-1"
+	departedFile            = "departed"
+	pinnedFile              = "pinned"
+	snapshotPrefix          = "at-"
 )
 
 var format = state.Format{Kind: "positions", Version: 1, MaxSize: 1 << 30}

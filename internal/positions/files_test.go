@@ -6,6 +6,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 	"time"
 
@@ -93,9 +94,27 @@ func TestANewerReleasesFilesAreLeftAlone(t *testing.T) {
 
 	require.ErrorIs(t, r.archive.Record(r.Memory, r.slot.Directory), state.ErrNewer)
 	assert.Equal(t, newer, r.read(departedFile))
-	answer, err := r.archive.Find(Query{Now: r.Now})
-	require.NoError(t, err)
-	assert.WithinDuration(t, r.Now, answer.CheckedAt, 0)
+	r.commitAndRecord("g", 999)
+	assert.Equal(t, "g,t,0,999\n", r.csv(named("g")))
+	assert.Contains(t, r.mustFind(named("g")).Problems[0], "newer release")
+}
+
+func TestAFullDiskIsReportedAndCostsTheOldestSnapshot(t *testing.T) {
+	r := newRig(t, t.TempDir())
+	oldest := r.path(snapshotFile(history.TimeOf(r.commitAndRecord("g", 1))))
+	r.commitAndRecord("g", 2)
+	r.archive.store.writeSheet = func(directory, name string, s *sheet) error {
+		if _, err := os.Stat(oldest); err == nil {
+			return syscall.ENOSPC
+		}
+		return writeSheet(directory, name, s)
+	}
+	r.loseOffsets()
+	r.Poll()
+
+	require.ErrorIs(t, r.archive.Record(r.Memory, r.slot.Directory), syscall.ENOSPC)
+	assert.Equal(t, "g,t,0,2\n", r.csv(Query{Lost: true}))
+	assert.Empty(t, r.mustFind(Query{Lost: true}).Problems)
 }
 
 func TestRecordingGoesOnAfterItsDirectoryIsRemoved(t *testing.T) {
@@ -111,7 +130,10 @@ func TestRecordingGoesOnAfterItsDirectoryIsRemoved(t *testing.T) {
 // The fixtures are never written again: every release must read all that the earlier ones wrote.
 func TestTheFilesOfEveryVersionOpenWhole(t *testing.T) {
 	if *newFixture != "" {
-		eventful(newRig(t, *newFixture))
+		r := newRig(t, *newFixture)
+		eventful(r)
+		r.Now = r.Now.Add(-time.Hour)
+		r.record()
 	}
 	directory := filepath.Join("testdata", "version-1", "cluster-one", "0", directoryName)
 	entries, err := os.ReadDir(directory)
@@ -127,8 +149,12 @@ func TestTheFilesOfEveryVersionOpenWhole(t *testing.T) {
 	require.NoError(t, err)
 	assert.JSONEq(t, string(wanted), string(found))
 
-	answer, err := FindSaved(filepath.Join("testdata", "version-1"), "", Query{Lost: true, Now: time.Unix(2e9, 0)})
+	answer, err := FindSaved(
+		filepath.Join("testdata", "version-1"),
+		"",
+		Query{Lost: true, Now: time.Unix(1_800_001_000, 0)},
+	)
 	require.NoError(t, err)
 	assert.Equal(t, "g,t,0,2\nlost,t,1,8999999000\n", csvOf(t, answer))
-	assert.Empty(t, answer.Problems)
+	assert.Len(t, answer.Problems, 1, "only that its last snapshot is undated")
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"path/filepath"
 	"slices"
 
@@ -14,11 +15,17 @@ import (
 // A running daemon may thin a snapshot between our listing and reading it.
 const listingAttempts = 3
 
+// anyTime stands for the latest, even if that is dated after our clock.
+const anyTime history.Time = math.MaxInt64
+
+// isBy reports whether a snapshot is known to be from that time or before.
+func (s *sheet) isBy(limit history.Time) bool { return limit == anyTime || s.At <= limit && !s.Undated }
+
 // search gathers the few sheets that one query needs.
 type search struct {
 	query Query
 	now   history.Time
-	// at is the time asked for, or now.
+	// at is the time asked for, or else anyTime.
 	at history.Time
 
 	sources []source
@@ -35,7 +42,7 @@ type source struct {
 }
 
 func newSearch(query Query) *search {
-	s := &search{query: query, now: history.TimeOf(query.Now), at: history.TimeOf(query.Now)}
+	s := &search{query: query, now: history.TimeOf(query.Now), at: anyTime}
 	if !query.At.IsZero() {
 		s.at = history.TimeOf(query.At)
 	}
@@ -56,7 +63,7 @@ func (s *search) noteSnapshot(at history.Time) {
 
 func (s *search) addMemory(memory content) {
 	found := source{content: memory, then: &sheet{}}
-	if memory.latest.At <= s.at {
+	if memory.latest.isBy(s.at) {
 		found.then = memory.latest
 	}
 	s.noteSnapshot(memory.latest.At)
@@ -64,11 +71,16 @@ func (s *search) addMemory(memory content) {
 }
 
 func (s *search) addSlot(slot string) {
+	s.addDirectory(filepath.Join(slot, directoryName))
+	s.addDirectory(filepath.Join(slot, directoryAfterDowngrade))
+}
+
+func (s *search) addDirectory(directory string) {
 	var reader *slotReader
 	var found source
 	for range listingAttempts {
-		reader = &slotReader{directory: filepath.Join(slot, directoryName)}
-		found = reader.read(s.at, s.now)
+		reader = &slotReader{directory: directory}
+		found = reader.read(s.at)
 		if !reader.wasOvertaken {
 			break
 		}
@@ -91,7 +103,7 @@ type slotReader struct {
 	wasOvertaken bool
 }
 
-func (r *slotReader) read(at, now history.Time) source {
+func (r *slotReader) read(at history.Time) source {
 	var err error
 	if r.listing, err = list(r.directory); err != nil {
 		r.problems = append(r.problems, err)
@@ -102,9 +114,9 @@ func (r *slotReader) read(at, now history.Time) source {
 	}
 
 	var found source
-	found.latest = r.lastSnapshotBy(now)
+	found.latest = r.lastSnapshotBy(anyTime)
 	found.then = found.latest
-	if found.latest.At > at {
+	if !found.latest.isBy(at) {
 		found.then = r.lastSnapshotBy(at)
 	}
 	found.departed = r.readOrEmpty(departedFile)
@@ -120,11 +132,13 @@ func (r *slotReader) lastSnapshotBy(limit history.Time) *sheet {
 			continue
 		}
 		snapshot, err := readSheet(r.directory, snapshotFile(at))
-		if err == nil {
+		switch {
+		case err != nil:
+			r.problems = append(r.problems, err)
+			r.wasOvertaken = r.wasOvertaken || errors.Is(err, fs.ErrNotExist)
+		case snapshot.isBy(limit):
 			return snapshot
 		}
-		r.problems = append(r.problems, err)
-		r.wasOvertaken = r.wasOvertaken || errors.Is(err, fs.ErrNotExist)
 	}
 	return &sheet{}
 }

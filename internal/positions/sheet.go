@@ -19,6 +19,8 @@ const unknownEnd = -1
 // It is never changed once it is made. The names of its fields are part of the format.
 type sheet struct {
 	At history.Time
+	// Undated is set if the clock was behind the last snapshot. At is then just after that one, and too early.
+	Undated bool
 	// Kept has the times of the earlier snapshots that should exist beside this one.
 	Kept   []history.Time
 	Topics []sheetTopic
@@ -32,6 +34,8 @@ type sheetTopic struct {
 	// Ends and Lengths are by partition number. Only a snapshot has them.
 	Ends    []int64
 	Lengths []int64
+	// ShrunkAt is by partition too: when a log's end last went back, for the few where it has.
+	ShrunkAt map[int32]history.Time
 }
 
 type sheetGroup struct {
@@ -82,6 +86,14 @@ func (t *sheetTopic) log(partition int32) maybe.Of[cluster.Log] {
 		return maybe.Of[cluster.Log]{}
 	}
 	return maybe.Known(cluster.Log{Start: end - t.Lengths[partition], End: end})
+}
+
+func (s *sheet) topicsByName() map[string]*sheetTopic {
+	topics := make(map[string]*sheetTopic, len(s.Topics))
+	for i := range s.Topics {
+		topics[s.Topics[i].Name] = &s.Topics[i]
+	}
+	return topics
 }
 
 // group returns nil if the sheet does not have it.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"example.com/kafka-lookout/internal/history"
 	"example.com/kafka-lookout/internal/state"
@@ -21,6 +22,20 @@ type content struct {
 
 func emptyContent() content { return content{latest: &sheet{}, departed: &sheet{}, pinned: &sheet{}} }
 
+// withLatest keeps the later of the two snapshots, and what only the other has among the departed.
+func (c content) withLatest(snapshot *sheet) content {
+	earlier := c.latest
+	c.latest = snapshot
+	if snapshot.At < earlier.At {
+		c.latest, earlier = earlier, snapshot
+	}
+	c.departed = withDepartures(c.departed, departures(earlier, c.latest))
+	return c
+}
+
+// On a full disk, one save gives up at most so many of the oldest snapshots.
+const droppedForRoom = 4
+
 // store writes the positions of the slot that the daemon holds.
 type store struct {
 	directory string
@@ -32,11 +47,27 @@ type store struct {
 	saved content
 	// damage is what was found wrong with the files when they were opened.
 	damage error
+	// writeSheet is replaced in tests.
+	writeSheet func(directory, name string, s *sheet) error
 }
 
-// openStore fails rather than have a file overwritten that it could not read.
+// openStore goes on beside the files of a newer release.
 func openStore(slot string, limit int64) (*store, error) {
-	s := &store{directory: filepath.Join(slot, directoryName), limit: limit, sizes: map[string]int64{}}
+	s, newerErr := openDirectory(filepath.Join(slot, directoryName), limit)
+	if !errors.Is(newerErr, state.ErrNewer) {
+		return s, newerErr
+	}
+	s, err := openDirectory(filepath.Join(slot, directoryAfterDowngrade), limit)
+	if err != nil {
+		return nil, err
+	}
+	s.damage = errors.Join(newerErr, s.damage)
+	return s, nil
+}
+
+// openDirectory fails rather than have a file overwritten that it could not read.
+func openDirectory(directory string, limit int64) (*store, error) {
+	s := &store{directory: directory, limit: limit, sizes: map[string]int64{}, writeSheet: writeSheet}
 	if err := os.MkdirAll(s.directory, 0o700); err != nil {
 		return nil, err
 	}
@@ -91,8 +122,22 @@ func (s *store) measure(name string) {
 	}
 }
 
-// save writes what has changed. The snapshot comes last, so that a commit which it lacks is already among the departed.
+// save makes room on a full disk, as the latest and the pinned commits matter more than the oldest. It still reports it.
 func (s *store) save(next content) error {
+	first := s.saveChanges(next)
+	err := first
+	for dropped := 0; isFull(err) && dropped < droppedForRoom && len(s.snapshots) > 1; dropped++ {
+		_ = s.remove(s.snapshots[0]) // The next write shows whether it helped.
+		s.snapshots = s.snapshots[1:]
+		err = s.saveChanges(next)
+	}
+	return first
+}
+
+func isFull(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }
+
+// saveChanges writes the snapshot last, so that a commit which it lacks is already among the departed.
+func (s *store) saveChanges(next content) error {
 	if next.departed != s.saved.departed {
 		if err := s.write(departedFile, next.departed); err != nil {
 			return err
@@ -113,7 +158,7 @@ func (s *store) save(next content) error {
 
 func (s *store) write(name string, content *sheet) error {
 	defer s.measure(name)
-	return writeSheet(s.directory, name, content)
+	return s.writeSheet(s.directory, name, content)
 }
 
 func (s *store) addSnapshot(latest *sheet) error {
@@ -128,15 +173,16 @@ func (s *store) addSnapshot(latest *sheet) error {
 
 	var failure error
 	for _, at := range earlier {
-		if _, isKept := slices.BinarySearch(s.snapshots, at); isKept {
-			continue
-		}
-		delete(s.sizes, snapshotFile(at))
-		if err := os.Remove(filepath.Join(s.directory, snapshotFile(at))); !errors.Is(err, fs.ErrNotExist) {
-			failure = errors.Join(failure, err)
+		if _, isKept := slices.BinarySearch(s.snapshots, at); !isKept {
+			failure = errors.Join(failure, s.remove(at))
 		}
 	}
 	return failure
+}
+
+func (s *store) remove(snapshot history.Time) error {
+	delete(s.sizes, snapshotFile(snapshot))
+	return os.RemoveAll(filepath.Join(s.directory, snapshotFile(snapshot)))
 }
 
 // withinLimit drops the oldest snapshots. It leaves room for the one that is about to be written, and for the next.

@@ -178,6 +178,6 @@ var flagTexts = map[positions.Flag]string{
 	positions.TopicRecreated: "the topic was re-created, so this offset would be another record",
 	positions.PastEnd:        "it is past the end of the log, which has been truncated or re-created",
 	positions.BeforeStart:    "the log now starts later, so the group resumes at the oldest record that is left",
-	positions.LogShrunk:      "the log is shorter than it was, so this offset may now be another record",
+	positions.LogShrunk:      "the log has since lost its end, so this may skip new records; --to-earliest skips none",
 	positions.Unchecked:      "the log could not be read, so the offset may be outside it",
 }

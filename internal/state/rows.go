@@ -40,6 +40,7 @@ func packLog(p *packer, log *history.Log) {
 	number(p, &log.Written.Earlier)
 	number(p, &log.Written.Recent)
 	number(p, &log.ValidAt)
+	number(p, &log.ShrunkAt)
 	boolean(p, &log.Seen)
 	boolean(p, &log.Current)
 	boolean(p, &log.EndRead)
