@@ -444,6 +444,8 @@ groups:
             $labels.consumergroup $labels.topic $labels.job $labels.instance $labels.cluster -}}
             The lag of {{ printf "%q" $labels.consumergroup }} on {{ $labels.topic }} is
             {{ if query (print "kafka_consumergroup_min_lag_seconds" $position) }}at least {{ end }}{{ $value | humanizeDuration }}.
+            {{- range query (printf "kafka_consumergroup_max_lag_seconds{consumergroup=%q,job=%q,instance=%q,cluster=%q}"
+            $labels.consumergroup $labels.job $labels.instance $labels.cluster) }} Its max_lag is {{ .Value | humanizeDuration }}.{{ end }}
             {{- with query (print "kafka_consumergroup_oldest_unread_offset" $position) }}{{ with index . 0 }}
             The oldest unread record is at offset {{ printf "%.0f" .Value }} of partition {{ .Labels.partition }}, which
             {{ if or .Labels.client_id .Labels.host }}client {{ printf "%q on host %q" .Labels.client_id .Labels.host }} holds.
@@ -517,7 +519,9 @@ groups:
           summary: A running group is stuck
           description: >-
             {{ printf "%q" $labels.consumergroup }} got stuck in a partition of {{ $labels.topic }},
-            and its lag of {{ $value | humanizeDuration }} is over its max_lag.
+            and its lag of {{ $value | humanizeDuration }} is over its max_lag
+            {{- range query (printf "kafka_consumergroup_max_lag_seconds{consumergroup=%q,job=%q,instance=%q,cluster=%q}"
+            $labels.consumergroup $labels.job $labels.instance $labels.cluster) }} of {{ .Value | humanizeDuration }}{{ end }}.
             {{- with query (printf "kafka_consumergroup_oldest_unread_offset{consumergroup=%q,topic=%q,job=%q,instance=%q,cluster=%q}"
             $labels.consumergroup $labels.topic $labels.job $labels.instance $labels.cluster) }}{{ with index . 0 }}
             The oldest unread record is at offset {{ printf "%.0f" .Value }} of partition {{ .Labels.partition }}, which
@@ -540,7 +544,9 @@ groups:
         annotations: &stopped_past_objective
           summary: A group has stopped with a backlog
           description: >-
-            {{ printf "%q" $labels.consumergroup }} stopped reading, and its lag of {{ $value | humanizeDuration }} is over its max_lag.
+            {{ printf "%q" $labels.consumergroup }} stopped reading, and its lag of {{ $value | humanizeDuration }} is over its max_lag
+            {{- range query (printf "kafka_consumergroup_max_lag_seconds{consumergroup=%q,job=%q,instance=%q,cluster=%q}"
+            $labels.consumergroup $labels.job $labels.instance $labels.cluster) }} of {{ .Value | humanizeDuration }}{{ end }}.
             {{- $group := printf "consumergroup=%q,job=%q,instance=%q,cluster=%q" $labels.consumergroup $labels.job $labels.instance $labels.cluster }}
             {{- with query (printf "kafka_consumergroup_missed_objective_seconds{reason='stopped',%s}" $group) | sortByLabel "topic" }} It has stopped on
             {{- range $i, $topic := . }}{{ if lt $i 10 }}{{ if $i }},{{ end }} {{ $topic.Labels.topic }}

@@ -1739,6 +1739,7 @@ tests:
   - name: KafkaConsumerLagging fires at once past an objective, as critical
     interval: 30s
     input_series:
+      - {series: 'kafka_consumergroup_max_lag_seconds{consumergroup="g"}', values: 60x120}
       - {series: 'kafka_consumergroup_missed_objective_seconds{consumergroup="g",topic="t",owner="pay",reason="lagging",page="true"}', values: 75x120}
       - {series: 'kafka_consumergroup_oldest_unread_offset{consumergroup="g",topic="t",partition="3",client_id="w",host="h"}', values: 7x120}
     alert_rule_test:
@@ -1748,12 +1749,13 @@ tests:
           - exp_labels: {consumergroup: g, owner: pay, severity: critical, class: consumer, threshold: policy, topic: t}
             exp_annotations:
               summary: A group is far behind
-              description: 'The lag of "g" on t is 1m 15s. The oldest unread record is at offset 7 of partition 3, which client "w" on host "h" holds.'
+              description: 'The lag of "g" on t is 1m 15s. Its max_lag is 1m 0s. The oldest unread record is at offset 7 of partition 3, which client "w" on host "h" holds.'
               runbook_url: http://localhost:9308/runbooks/KafkaConsumerLagging
 
   - name: KafkaConsumerStalled fires at once past an objective, as critical
     interval: 30s
     input_series:
+      - {series: 'kafka_consumergroup_max_lag_seconds{consumergroup="g"}', values: 60x120}
       - {series: 'kafka_consumergroup_missed_objective_seconds{consumergroup="g",topic="t",owner="pay",reason="stalled",page="true"}', values: 75x120}
       - {series: 'kafka_consumergroup_oldest_unread_offset{consumergroup="g",topic="t",partition="3",client_id="w",host="h"}', values: 7x120}
     alert_rule_test:
@@ -1763,12 +1765,13 @@ tests:
           - exp_labels: {consumergroup: g, owner: pay, severity: critical, class: consumer, threshold: policy, topic: t}
             exp_annotations:
               summary: A running group is stuck
-              description: '"g" got stuck in a partition of t, and its lag of 1m 15s is over its max_lag. The oldest unread record is at offset 7 of partition 3, which client "w" on host "h" holds.'
+              description: '"g" got stuck in a partition of t, and its lag of 1m 15s is over its max_lag of 1m 0s. The oldest unread record is at offset 7 of partition 3, which client "w" on host "h" holds.'
               runbook_url: http://localhost:9308/runbooks/KafkaConsumerStalled
 
   - name: KafkaConsumerStopped fires once for a group past its objective, as critical
     interval: 30s
     input_series:
+      - {series: 'kafka_consumergroup_max_lag_seconds{consumergroup="g"}', values: 60x120}
       - {series: 'kafka_consumergroup_missed_objective_seconds{consumergroup="g",topic="t",owner="pay",reason="stopped",page="true"}', values: 75x120}
       - {series: 'kafka_consumergroup_missed_objective_seconds{consumergroup="g",topic="u",owner="pay",reason="stopped",page="true"}', values: 90x120}
       - {series: 'kafka_consumergroup_oldest_unread_offset{consumergroup="g",topic="t",partition="3",client_id="w",host="h"}', values: 7x120}
@@ -1779,7 +1782,7 @@ tests:
           - exp_labels: {consumergroup: g, owner: pay, severity: critical, class: consumer, threshold: policy}
             exp_annotations:
               summary: A group has stopped with a backlog
-              description: '"g" stopped reading, and its lag of 1m 30s is over its max_lag. It has stopped on t at offset 7 of partition 3, u.'
+              description: '"g" stopped reading, and its lag of 1m 30s is over its max_lag of 1m 0s. It has stopped on t at offset 7 of partition 3, u.'
               runbook_url: http://localhost:9308/runbooks/KafkaConsumerStopped
 
   - name: KafkaTopicSilent fires as critical

@@ -30,6 +30,7 @@ func groupTermsMetrics() []Metric {
 		{
 			Name: "kafka_consumergroup_max_lag_seconds",
 			Help: "The objective of a group whose entry sets max_lag or page.",
+			Hold: slowFact(groupIsKnown),
 			Series: perGroupWithTerms(func(g *model.Group) value {
 				return seconds(maybe.If(g.HasOwnObjective(), g.MaxLag()))
 			}),

@@ -80,6 +80,7 @@ func newRootCommand() *cobra.Command {
 		newPlanCommand(),
 		newOffsetsCommand(),
 		newAuditCommand(),
+		newPolicyCommand(),
 		newRulesCommand(),
 		newVersionCommand(),
 		newHealthCheckCommand(),

@@ -82,9 +82,19 @@ func (p *Position) reasonFor(lag time.Duration) Reason {
 		return Stalled
 	case p.Use != history.Running:
 		return Stopped
-	case p.HasBacklog && p.Cause == "" && p.Commits()[p.worst].StandsStill(p.group.at.now, lag/2):
+	case p.HasBacklog && p.Cause == "" && p.hasStoodFor(lag/2):
 		return Stalled
 	default:
 		return Lagging
 	}
+}
+
+// hasStoodFor reports whether the commit before the oldest record has done so, or for as long as we have watched.
+func (p *Position) hasStoodFor(duration time.Duration) bool {
+	commit := p.Commits()[p.worst]
+	activeAt := commit.QueuedAt
+	if commit.SeenToMove {
+		activeAt = max(activeAt, commit.MovedAt)
+	}
+	return p.group.at.now.Sub(activeAt) >= duration
 }

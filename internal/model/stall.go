@@ -76,14 +76,8 @@ func (p *Position) crashesOn(commit *history.Commit) bool {
 // blameStall makes a stall the cause only if nothing has lately interrupted it. One that
 // ends every few minutes never lasts long enough to raise its own alert.
 func (p *Position) blameStall(i int) {
-	at := p.group.at
-	commit := p.Commits()[i]
 	p.worst = i
-	interruptedAt := commit.QueuedAt
-	if commit.SeenToMove {
-		interruptedAt = max(interruptedAt, commit.MovedAt)
-	}
-	if at.now.Sub(interruptedAt) >= at.settings.Moving {
+	if p.hasStoodFor(p.group.at.settings.Moving) {
 		p.Cause = CauseStall
 	}
 }

@@ -66,7 +66,7 @@ func (t *Terms) set(field fields, value string) (err error) {
 	case maxLagField:
 		t.MaxLag, err = parseDuration(value)
 	case maxSilenceField:
-		t.MaxSilence, err = parseDuration(value)
+		t.MaxSilence, err = parseSilence(value)
 	case pageField:
 		t.Page, err = parseSwitch(value)
 	case ignoreField:
@@ -94,6 +94,18 @@ func parseDuration(value string) (time.Duration, error) {
 	return time.Duration(duration), nil
 }
 
+// parseSilence lets an entry exempt a topic from the default.
+func parseSilence(value string) (time.Duration, error) {
+	if strings.EqualFold(value, "never") {
+		return 0, nil
+	}
+	silence, err := parseDuration(value)
+	if err != nil {
+		return 0, fmt.Errorf("%w; or else write never", err)
+	}
+	return silence, nil
+}
+
 // parseSwitch takes what YAML does, such as yes and off, in quotes or not.
 func parseSwitch(value string) (bool, error) {
 	var on bool
@@ -102,4 +114,21 @@ func parseSwitch(value string) (bool, error) {
 		return false, errors.New("it must be true or false")
 	}
 	return on, nil
+}
+
+// String writes the terms as an entry would.
+func (t Terms) String() string {
+	var set []string
+	add := func(isSet bool, field string) {
+		if isSet {
+			set = append(set, field)
+		}
+	}
+	add(t.Owner != "", "owner: "+t.Owner)
+	add(t.MaxLag > 0, "max_lag: "+model.Duration(t.MaxLag).String())
+	add(t.MaxSilence > 0, "max_silence: "+model.Duration(t.MaxSilence).String())
+	add(t.Page, "page: true")
+	add(t.Ignore, "ignore: true")
+	add(t.Expendable, "expendable: true")
+	return "{" + strings.Join(set, ", ") + "}"
 }

@@ -78,10 +78,12 @@ func hasKey(pairs []pair, key string) bool {
 }
 
 func unknownKey(unknown pair, place string) error {
+	known := strings.Join(keysOf[place], ", ")
 	if other, found := otherPlaceOf(unknown.key); found {
 		const format = "line %d: %s belongs in an entry of %s; %s can have %s"
-		return fmt.Errorf(format, unknown.line, unknown.key, other, place, strings.Join(keysOf[place], ", "))
+		return fmt.Errorf(format, unknown.line, unknown.key, other, place, known)
 	}
 	nearest := text.Nearest(unknown.key, keysOf[place])
-	return fmt.Errorf("line %d: unknown key %.40q in %s; did you mean %s?", unknown.line, unknown.key, place, nearest)
+	const format = "line %d: unknown key %.40q in %s; the nearest is %s, of %s"
+	return fmt.Errorf(format, unknown.line, unknown.key, place, nearest, known)
 }

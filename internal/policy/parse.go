@@ -38,7 +38,7 @@ type parser struct {
 func Parse(content []byte) (*Policy, error) {
 	root, err := textfile.ParseYAML(content)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w (indent with spaces, and put patterns in 'single quotes')", err)
 	}
 	// A failed template leaves at most a comment, which must not take every team's pages away.
 	if isNull(root) {

@@ -12,8 +12,8 @@ import (
 const longestPattern = 4096
 
 var (
-	// plainName takes a bare dot for a dot, as whoever writes orders.eu means one topic.
-	plainName = regexp.MustCompile(`^\w([\w-]|\\?\.)*$`)
+	// plainNames takes a bare dot for a dot, as whoever writes orders.eu means one topic.
+	plainNames = regexp.MustCompile(`^\w([\w-]|\\?\.|\|\w)*$`)
 	// These find a star where a shell would have it: after a separator, or after the last letter.
 	globSeparator = regexp.MustCompile(`(\w[-_]|\\\.)\*`)
 	globEnd       = regexp.MustCompile(`^([\w.-]|\\\.)*[\w-]\*$`)
@@ -25,8 +25,8 @@ type pattern struct {
 	compiled *regexp.Regexp
 	// size counts the instructions of its program.
 	size int
-	// exactName is set if it spells out one name.
-	exactName string
+	// exactNames is set if it is one name, or a list such as a|b.
+	exactNames []string
 	// names holds all that it matches, if they are few.
 	names []string
 	// prefix begins every name that it matches. If isOpen, it matches all that begin so.
@@ -63,9 +63,9 @@ func newPattern(source string) (pattern, error) {
 	p.clues = cluesIn(tree)
 	p.prefix, p.isOpen = prefixOf(tree)
 	if len(p.names) == 1 {
-		p.exactName = p.names[0]
-	} else if plainName.MatchString(source) {
-		p.exactName = strings.ReplaceAll(source, `\`, "")
+		p.exactNames = p.names
+	} else if plainNames.MatchString(source) {
+		p.exactNames = strings.Split(strings.ReplaceAll(source, `\`, ""), "|")
 	}
 	return p, nil
 }
@@ -83,15 +83,19 @@ func (p *pattern) matches(name string) bool {
 	return hasClue && p.compiled.MatchString(name)
 }
 
+func (p *pattern) matchesAll(names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return !p.matches(name) })
+}
+
 // covers reports whether it surely matches all that the other does.
 func (p *pattern) covers(other *pattern) bool {
 	switch {
 	case p.source == other.source:
 		return true
 	case other.names != nil:
-		return !slices.ContainsFunc(other.names, func(name string) bool { return !p.matches(name) })
-	case other.exactName != "":
-		return p.matches(other.exactName)
+		return p.matchesAll(other.names)
+	case other.exactNames != nil:
+		return p.matchesAll(other.exactNames)
 	default:
 		return p.isOpen && strings.HasPrefix(other.prefix, p.prefix)
 	}
@@ -112,8 +116,9 @@ func (p *pattern) globAdvice() string {
 
 // refuseInternal lets a wider pattern pass, which then leaves the internal topics out.
 func (p *pattern) refuseInternal(what string) error {
-	if i := slices.IndexFunc(p.names, isInternal); i >= 0 {
-		return fmt.Errorf("%s cannot be %s, as Kafka's clients depend on it", p.names[i], what)
+	names := slices.Concat(p.names, p.exactNames)
+	if i := slices.IndexFunc(names, isInternal); i >= 0 {
+		return fmt.Errorf("%s cannot be %s, as Kafka's clients depend on it", names[i], what)
 	}
 	return nil
 }

@@ -70,7 +70,7 @@ func TestAPatternThatCoversAnotherMatchesAllOfItsNames(t *testing.T) {
 		for range 50 {
 			wide := drawPattern(t)
 			narrow := drawPattern(t)
-			meansOneName := narrow.names == nil && narrow.exactName != ""
+			meansOneName := narrow.names == nil && narrow.exactNames != nil
 			if meansOneName || !wide.covers(&narrow) {
 				continue
 			}

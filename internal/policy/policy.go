@@ -116,10 +116,9 @@ func (p *Policy) NamedTopics() []Named {
 func namedIn(entries []entry, termsOf func(name string) Terms) []Named {
 	var names []string
 	for i := range entries {
-		if name := entries[i].exactName; name != "" && !isInternal(name) {
-			names = append(names, name)
-		}
+		names = append(names, entries[i].exactNames...)
 	}
+	names = slices.DeleteFunc(names, isInternal)
 	slices.Sort(names)
 
 	var named []Named

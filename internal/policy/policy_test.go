@@ -89,12 +89,18 @@ func TestAnInternalTopicTakesOnlyAnOwner(t *testing.T) {
 	assert.Equal(t, Terms{Owner: "o", MaxSilence: time.Hour, Ignore: true, Expendable: true}, p.Topic("t"))
 }
 
+func TestAnEntryCanExemptATopicFromTheDefaultSilence(t *testing.T) {
+	p := mustParse(t, "defaults: {max_silence: 1h}\ntopics: [{match: quiet, max_silence: never}]")
+	assert.Zero(t, p.Topic("quiet").MaxSilence)
+	assert.Equal(t, time.Hour, p.Topic("busy").MaxSilence)
+}
+
 func TestABadFileIsRefusedWithItsLine(t *testing.T) {
 	messageFor := map[string]string{
 		"---":                                                       "it is empty",
-		"grops: []":                                                 `line 2: unknown key "grops" in the file; did you mean groups?`,
-		"groups: [{match: a, maxlag: 1m}]":                          `line 2: unknown key "maxlag" in groups; did you mean max_lag?`,
-		"groups: [{match: a, max_lag:1m}]":                          `did you mean max_lag?`,
+		"grops: []":                                                 `line 2: unknown key "grops" in the file; the nearest is groups, of defaults, groups, topics`,
+		"groups: [{match: a, maxlag: 1m}]":                          `line 2: unknown key "maxlag" in groups; the nearest is max_lag`,
+		"groups: [{match: a, max_lag:1m}]":                          `the nearest is max_lag`,
 		"groups: [{match: a, expendable: true}]":                    "line 2: expendable belongs in an entry of topics",
 		"defaults: {owner: a}":                                      "line 2: owner belongs in an entry of groups",
 		"groups:\n- match: a\n  max_lag: 60":                        `line 4: max_lag: "60" is not a duration`,
@@ -170,16 +176,19 @@ func TestAnEntryThatCanNeverTakeEffectIsFound(t *testing.T) {
 	}
 }
 
-func TestOnlyAnEntryForOneNameNamesIt(t *testing.T) {
+func TestOnlyAnEntryThatSpellsOutItsNamesNamesThem(t *testing.T) {
 	p := mustParse(t, `topics:
 - {match: a.b, owner: x}
 - {match: '^c\.d$', owner: x}
 - {match: e.*, owner: x}
 - {match: f|g, owner: x}
-- {match: 'h\d', owner: x}
+- {match: 'h[12]', owner: x}
 - {match: __transaction_state, owner: x}`)
-	terms := Terms{Owner: "x"}
-	assert.Equal(t, []Named{{Name: "a.b", Terms: terms}, {Name: "c.d", Terms: terms}}, p.NamedTopics())
+	var want []Named
+	for _, name := range []string{"a.b", "c.d", "f", "g"} {
+		want = append(want, Named{Name: name, Terms: Terms{Owner: "x"}})
+	}
+	assert.Equal(t, want, p.NamedTopics())
 }
 
 func TestOneRunCanMakeMoreTopicsExpendable(t *testing.T) {

@@ -95,7 +95,7 @@ func isAlways(field fields, entries []entry, e *entry) bool {
 func (p *Policy) whyUnusedForTopics(e *entry) string {
 	setsSilence := func(other entry) bool { return other.terms.MaxSilence > 0 }
 	switch {
-	case isInternal(e.exactName) && e.sets != ownerField:
+	case len(e.exactNames) == 1 && isInternal(e.exactNames[0]) && e.sets != ownerField:
 		return "is an internal topic, which takes only an owner"
 	case e.terms.Page && isAlways(expendableField, p.topics, e):
 		return "asks to page, which an expendable topic never does"

@@ -255,6 +255,15 @@ func TestOneFaultIsOneAlertUntilTheGroupHasCaughtUp(t *testing.T) {
 	assert.Equal(t, s.fired, s.resolved)
 }
 
+func TestAHangIsAStallAlsoIfAnOutageInterruptsIt(t *testing.T) {
+	s := runningScene(t, tight)
+	s.reads = 0
+	s.pass(30 * time.Second)
+	s.passWith(15*time.Second, func(reading *cluster.Offsets) { clear(reading.Commits) })
+	s.pass(time.Minute)
+	assert.Equal(t, []string{"KafkaConsumerStalled critical pay"}, s.fired)
+}
+
 func TestABrokerThatIsSilentButStillListedIsAnOutageToo(t *testing.T) {
 	silences := map[string]func(*cluster.Offsets){
 		"the coordinator": func(reading *cluster.Offsets) { clear(reading.Commits) },
