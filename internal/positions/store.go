@@ -122,7 +122,7 @@ func (s *store) measure(name string) {
 	}
 }
 
-// save makes room on a full disk, as the latest and the pinned commits matter more than the oldest. It still reports it.
+// save reports a full disk, and makes room: the latest and the pinned commits matter more than the oldest.
 func (s *store) save(next content) error {
 	first := s.saveChanges(next)
 	err := first
