@@ -34,7 +34,12 @@ func TestAnExpendableTopicCountsAsIfItWereNotThere(t *testing.T) {
 		require.Equal(t, want.Impact.HaltedGroups, got.Impact.HaltedGroups)
 		require.Equal(t, want.Broken, got.Broken)
 		require.Equal(t, want.OutOfSyncBrokers, got.OutOfSyncBrokers)
-		require.ElementsMatch(t, plain.Impact.Topics, append(got.Impact.Topics, got.Impact.Expendable...), "all is listed")
+		require.ElementsMatch(
+			t,
+			plain.Impact.Topics,
+			append(got.Impact.Topics, got.Impact.Expendable...),
+			"all is listed",
+		)
 		if want.Impact.Harmful() {
 			require.True(t, got.Unsafe())
 		}
