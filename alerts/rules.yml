@@ -62,6 +62,7 @@ groups:
             | sortByLabel "owner" }} Owners hit:{{ range $i, $hit := . }}{{ if $i }},{{ end }} {{ $hit.Labels.owner }}{{ end }}.{{ end }}
           runbook_url: http://localhost:9308/runbooks/KafkaCoordinatorUnavailable
 
+      # One for each cause, so that deleting the topic after a lost disk pages again.
       - alert: KafkaConsumerOffsetsLost
         expr: |
           count without (consumergroup) (kafka_consumergroup_offsets_lost)
@@ -71,12 +72,13 @@ groups:
         annotations:
           summary: Groups have lost their committed offsets
           description: >-
-            {{ $target := printf "{job=%q,instance=%q,cluster=%q}" $labels.job $labels.instance $labels.cluster -}}
+            {{ $target := printf "job=%q,instance=%q,cluster=%q" $labels.job $labels.instance $labels.cluster -}}
+            {{ $lost := printf "kafka_consumergroup_offsets_lost{cause=%q,%s}" $labels.cause $target -}}
             __consumer_offsets has lost the commits of {{ $value }} group{{ if ne $value 1.0 }}s{{ end }}
-            {{- with query (print "kafka_consumergroup_offsets_lost" $target) | sortByLabel "consumergroup" }}:
+            {{- with query $lost | sortByLabel "consumergroup" }}:
             {{- range $i, $group := . }}{{ if lt $i 10 }}{{ if $i }},{{ end }} {{ printf "%q" $group.Labels.consumergroup }}{{ end }}{{ end }}
             {{- if gt (len .) 10 }} and more{{ end }}{{ end }}.
-            {{- with query (printf "count by (owner) (kafka_consumergroup_owner_info%s and ignoring (owner) kafka_consumergroup_offsets_lost)" $target)
+            {{- with query (printf "count by (owner) (kafka_consumergroup_owner_info{%s} and ignoring (owner, cause) %s)" $target $lost)
             | sortByLabel "owner" }} Owners hit:{{ range $i, $hit := . }}{{ if $i }},{{ end }} {{ $hit.Labels.owner }}{{ end }}.{{ end }}
             Stop their consumers; kafka-lookout offsets --lost has their positions.
           runbook_url: http://localhost:9308/runbooks/KafkaConsumerOffsetsLost

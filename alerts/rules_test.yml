@@ -1633,18 +1633,24 @@ tests:
         exp_samples:
           - {labels: '{severity="none",class="monitor"}', value: 1}
 
-  - name: KafkaConsumerOffsetsLost fires once, and names the groups and their owners
+  - name: KafkaConsumerOffsetsLost fires once for each cause, and names the groups and their owners
     interval: 30s
     input_series:
-      - {series: 'kafka_consumergroup_offsets_lost{consumergroup="b"}', values: 1x120}
-      - {series: 'kafka_consumergroup_offsets_lost{consumergroup="a"}', values: 1x120}
+      - {series: 'kafka_consumergroup_offsets_lost{consumergroup="b",cause="partition_emptied"}', values: 1x120}
+      - {series: 'kafka_consumergroup_offsets_lost{consumergroup="a",cause="partition_emptied"}', values: 1x120}
+      - {series: 'kafka_consumergroup_offsets_lost{consumergroup="d",cause="topic_recreated"}', values: 1x120}
       - {series: 'kafka_consumergroup_owner_info{consumergroup="a",owner="pay"}', values: 1x120}
       - {series: 'kafka_consumergroup_owner_info{consumergroup="c",owner="shop"}', values: 1x120}
     alert_rule_test:
       - alertname: KafkaConsumerOffsetsLost
         eval_time: 0s
         exp_alerts:
-          - exp_labels: {severity: critical, class: outage}
+          - exp_labels: {severity: critical, class: outage, cause: topic_recreated}
+            exp_annotations:
+              summary: Groups have lost their committed offsets
+              description: '__consumer_offsets has lost the commits of 1 group: "d". Stop their consumers; kafka-lookout offsets --lost has their positions.'
+              runbook_url: http://localhost:9308/runbooks/KafkaConsumerOffsetsLost
+          - exp_labels: {severity: critical, class: outage, cause: partition_emptied}
             exp_annotations:
               summary: Groups have lost their committed offsets
               description: '__consumer_offsets has lost the commits of 2 groups: "a", "b". Owners hit: pay. Stop their consumers; kafka-lookout offsets --lost has their positions.'

@@ -8,7 +8,7 @@ func lostOffsetMetrics() []Metric {
 				"Left out otherwise.",
 			Traits: History,
 			Hold:   badNews(groupsAreListed),
-			Series: Series{Labels: []string{"consumergroup"}, collect: collectLostOffsets},
+			Series: Series{Labels: []string{"consumergroup", "cause"}, collect: collectLostOffsets},
 		},
 	}
 }
@@ -16,7 +16,7 @@ func lostOffsetMetrics() []Metric {
 func collectLostOffsets(v *View, out *sink) {
 	for _, lost := range v.Model.LostOffsets {
 		if v.options.Groups.allows(lost.Group) {
-			out.add(number(1), lost.Label)
+			out.add(number(1), lost.Label, string(lost.Cause))
 		}
 	}
 }

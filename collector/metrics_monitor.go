@@ -75,7 +75,7 @@ func monitorMetrics() []Metric {
 		},
 		{
 			Name:   "kafka_lookout_unseen_offsets_partitions",
-			Help:   "Offsets partitions whose groups have not been listed since this process started.",
+			Help:   "Offsets partitions whose groups have never been listed to us.",
 			Hold:   slowFact(groupsAreListed),
 			Series: perCluster(func(v *View) value { return maybeNumber(v.Model.UnlistedOffsetsPartitions) }),
 		},

@@ -11,7 +11,7 @@ func trafficMetrics() []Metric {
 	return []Metric{
 		{
 			Name:   "kafka_topic_written_offsets_total",
-			Help:   "Offsets written to the topic since this process first saw it. Transaction markers count.",
+			Help:   "Offsets written to the topic since we first saw it. Transaction markers count.",
 			Traits: History | Counter,
 			Series: perTopic(func(t *model.Topic) value { return maybeNumber(t.Traffic.Written) }),
 		},

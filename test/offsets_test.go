@@ -11,12 +11,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/history"
 	"example.com/kafka-lookout/internal/report"
 	"example.com/kafka-lookout/test/harness"
 )
 
-func offsetsLost(group string) string {
-	return fmt.Sprintf("kafka_consumergroup_offsets_lost{consumergroup=%q} 1", group)
+func offsetsLost(group string, cause history.LossCause) string {
+	return fmt.Sprintf("kafka_consumergroup_offsets_lost{consumergroup=%q,cause=%q} 1", group, cause)
 }
 
 func currentOffset(group string, offset int64) string {
@@ -58,7 +59,7 @@ func TestOffsetsAreLostWhileTheDaemonIsDead(t *testing.T) {
 	sim.Produce("orders", 0, 90)
 	sim.Commit("billing", "orders", 0, 100)
 	daemon = harness.StartDaemon(t, sim.Bootstrap(), env...)
-	daemon.Await(t, offsetsLost("billing"), "nothing with sandbox")
+	daemon.Await(t, offsetsLost("billing", history.TopicRecreated), "nothing with sandbox")
 	daemon.AwaitFiring(t, "KafkaConsumerOffsetsLost")
 	awaitOffsets(t, env, before, "--lost")
 	daemon.Kill()

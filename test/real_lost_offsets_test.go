@@ -17,6 +17,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/history"
+	"example.com/kafka-lookout/internal/positions"
 	"example.com/kafka-lookout/test/harness"
 )
 
@@ -87,7 +89,7 @@ func (l *positionLoss) prepare(t *testing.T) {
 }
 
 func (l *positionLoss) wipeDisk(t *testing.T) {
-	l.loseAndRestore(t, "its offsets partition was emptied", func() {
+	l.loseAndRestore(t, history.PartitionEmptied, func() {
 		l.Kill(3)
 		l.ReplaceDisk(3)
 		l.Restart(3)
@@ -96,7 +98,7 @@ func (l *positionLoss) wipeDisk(t *testing.T) {
 }
 
 func (l *positionLoss) recreateTopic(t *testing.T) {
-	l.loseAndRestore(t, "__consumer_offsets was re-created", func() {
+	l.loseAndRestore(t, history.TopicRecreated, func() {
 		l.Try(func(ctx context.Context) error {
 			_, err := l.Admin.DeleteTopic(ctx, cluster.OffsetsTopic)
 			return err
@@ -111,7 +113,7 @@ func (l *positionLoss) recreateTopic(t *testing.T) {
 }
 
 // loseAndRestore starts the daemon again only once the consumers have committed their new positions.
-func (l *positionLoss) loseAndRestore(t *testing.T, cause string, lose func()) {
+func (l *positionLoss) loseAndRestore(t *testing.T, cause history.LossCause, lose func()) {
 	l.awaitSaved(t, l.end())
 	l.daemon.Kill()
 	killedAt := time.Now()
@@ -119,11 +121,20 @@ func (l *positionLoss) loseAndRestore(t *testing.T, cause string, lose func()) {
 	l.awaitCommits(t, l.end()+1)
 
 	l.startDaemon()
-	l.daemon.Await(t, offsetsLost(classicReader), offsetsLost(modernReader), offsetsLost(idleReader))
+	l.daemon.Await(
+		t,
+		offsetsLost(classicReader, cause),
+		offsetsLost(modernReader, cause),
+		offsetsLost(idleReader, cause),
+	)
 	operator := l.follow(t, "KafkaConsumerOffsetsLost", nil)
 	operator.awaitFiring()
 	steps := operator.offsets("--lost > offsets.csv", classicReader, modernReader, idleReader)
-	assert.Contains(t, operator.shell(operator.command("--lost > offsets.csv")).Stderr, cause)
+	assert.Contains(
+		t,
+		operator.shell(operator.command("--lost > offsets.csv")).Stderr,
+		positions.Loss{Cause: cause}.Reason(),
+	)
 
 	l.stopConsumers(t)
 	for _, command := range steps {

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/kafka-lookout/internal/cluster"
+	"example.com/kafka-lookout/internal/history"
 	"example.com/kafka-lookout/test/harness"
 )
 
@@ -186,14 +187,18 @@ func (o *repairs) electAll(t *testing.T) {
 }
 
 func (o *repairs) restoreCommits(t *testing.T) {
-	o.daemon.Await(t, offsetsLost(groupOnEmptyDisk), offsetsLost(groupOnLostBroker))
+	o.daemon.Await(
+		t,
+		offsetsLost(groupOnEmptyDisk, history.PartitionEmptied),
+		offsetsLost(groupOnLostBroker, history.PartitionEmptied),
+	)
 	operator := o.follow(t, "KafkaConsumerOffsetsLost", values{"URL": o.daemon.URL("")})
 	steps := operator.offsets("--url", groupOnEmptyDisk, groupOnLostBroker)
 
 	// A command may name only some of the file's groups, as each does when there are thousands.
 	execute, _, _ := strings.Cut(steps.with(t, "--execute"), " --group ")
 	operator.mustRun(execute + " --group " + groupOnEmptyDisk)
-	o.daemon.Await(t, commitOf(groupOnEmptyDisk), offsetsLost(groupOnLostBroker))
+	o.daemon.Await(t, commitOf(groupOnEmptyDisk), offsetsLost(groupOnLostBroker, history.PartitionEmptied))
 	operator.mustRun(execute + " --group " + groupOnLostBroker)
 
 	o.daemon.Await(t, commitOf(groupOnEmptyDisk), commitOf(groupOnLostBroker), "no kafka_consumergroup_offsets_lost")

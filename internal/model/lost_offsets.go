@@ -1,6 +1,9 @@
 package model
 
-import "example.com/kafka-lookout/internal/text"
+import (
+	"example.com/kafka-lookout/internal/history"
+	"example.com/kafka-lookout/internal/text"
+)
 
 // LostOffsets is a group whose commits vanished with their offsets partition, and are not back.
 // Kafka may no longer know the group.
@@ -8,6 +11,7 @@ type LostOffsets struct {
 	Group string
 	// Label is the name as valid UTF-8.
 	Label string
+	Cause history.LossCause
 	// OwnerIfGone is its owner, if it is no longer among the Groups.
 	OwnerIfGone string
 }
@@ -16,7 +20,8 @@ type LostOffsets struct {
 func (inv *Inventory) addLostOffsets(snapshot Snapshot) {
 	for _, pin := range snapshot.Memory.Consumption.Pins {
 		if pin.IsLost() {
-			inv.LostOffsets = append(inv.LostOffsets, LostOffsets{Group: pin.Group, Label: text.Label(pin.Group)})
+			lost := LostOffsets{Group: pin.Group, Label: text.Label(pin.Group), Cause: pin.Cause}
+			inv.LostOffsets = append(inv.LostOffsets, lost)
 		}
 	}
 }

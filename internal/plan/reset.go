@@ -15,12 +15,7 @@ func (t Tools) ResetSteps(groups []string, afterLoss bool) []Step {
 	if len(groups) == 0 {
 		return []Step{}
 	}
-	verify := "Check that each CURRENT-OFFSET is the one in the file, as the tool may pass over a group."
-	if afterLoss {
-		verify += " If the daemon runs, wait until `offsets --lost` no longer lists these groups."
-	}
-
-	return []Step{
+	steps := []Step{
 		{
 			Text:     "Stop these groups' consumers. Go on once each group is Empty, or is not listed.",
 			Commands: []string{t.consumerGroups() + " --list --state"},
@@ -33,9 +28,18 @@ func (t Tools) ResetSteps(groups []string, afterLoss bool) []Step {
 			Text:     "Set the positions.",
 			Commands: t.forGroups(groups, "--reset-offsets --from-file offsets.csv --execute"),
 		},
-		{Text: verify, Commands: t.forGroups(groups, "--describe")},
-		{Text: "Start the consumers. They read again all that came after these positions.", Commands: []string{}},
+		{
+			Text:     "Check that each CURRENT-OFFSET is the one in the file, as the tool may pass over a group.",
+			Commands: t.forGroups(groups, "--describe"),
+		},
 	}
+	if afterLoss {
+		const wait = "Wait until `offsets --lost` no longer lists these groups, for every daemon that runs. " +
+			"That takes up to half a minute. One that has not seen them back goes on alerting."
+		steps = append(steps, Step{Text: wait, Commands: []string{}})
+	}
+	const start = "Start the consumers. They read again all that came after these positions."
+	return append(steps, Step{Text: start, Commands: []string{}})
 }
 
 func (t Tools) consumerGroups() string {

@@ -21,6 +21,8 @@ type Answer struct {
 	Groups    []Group   `json:"groups"`
 	// OtherGroups counts those that are given only by name: ones that did not exist then, or that are no longer lost.
 	OtherGroups int `json:"other_groups"`
+	// StillLost counts the groups in question that had lost their commits by then, and are not back. It is 0 with Lost.
+	StillLost int `json:"still_lost"`
 	// Problems tells of the files that are damaged or missing.
 	Problems []string `json:"problems,omitempty"`
 }

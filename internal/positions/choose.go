@@ -40,6 +40,7 @@ func (s *search) answer(clusterID string, brokers []string) (*Answer, error) {
 		return nil, errors.New(strings.Join(append([]string{err.Error()}, s.problems...), "\n"))
 	}
 
+	answer.StillLost = s.countStillLost()
 	checker := newChecker(s.sources[0].latest)
 	answer.CheckedAt = timeOf(checker.at)
 	answer.Groups = make([]Group, len(choices))
@@ -112,14 +113,35 @@ func (s *search) pinned(name string) choice {
 	return choice{}
 }
 
-// chooseLost leaves out the groups that are back, so that following the steps again does not rewind them.
-func (s *search) chooseLost(answer *Answer) ([]choice, error) {
+func (s *search) pinnedNames() []string {
 	var sheets []*sheet
 	for _, from := range s.sources {
 		sheets = append(sheets, from.pinned)
 	}
+	return groupNames(sheets...)
+}
+
+// countStillLost is for a query without Lost, whose positions may be those that the groups skipped to.
+func (s *search) countStillLost() int {
+	if s.query.Lost {
+		return 0
+	}
+	count := 0
+	for _, name := range s.pinnedNames() {
+		if len(s.query.Groups) > 0 && !slices.Contains(s.query.Groups, name) {
+			continue
+		}
+		if group := s.pinned(name).group; group != nil && !group.Back && group.LostAt <= s.at {
+			count++
+		}
+	}
+	return count
+}
+
+// chooseLost leaves out the groups that are back, so that following the steps again does not rewind them.
+func (s *search) chooseLost(answer *Answer) ([]choice, error) {
 	var choices []choice
-	for _, name := range groupNames(sheets...) {
+	for _, name := range s.pinnedNames() {
 		switch chosen := s.pinned(name); {
 		case chosen.group == nil:
 		case chosen.group.Back:

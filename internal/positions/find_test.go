@@ -105,7 +105,7 @@ func TestAGroupThatIsGoneIsGivenOnlyByName(t *testing.T) {
 func TestLostPositionsOutlastNewCommitsAndTheMemory(t *testing.T) {
 	r := newRig(t, t.TempDir())
 	r.Cluster.Commit("mended", "t", 0, 5)
-	r.commitAndRecord(`a,"b"`, 1)
+	beforeLoss := r.commitAndRecord(`a,"b"`, 1)
 	_, err := r.find(Query{Lost: true})
 	require.ErrorContains(t, err, "no loss of commits is known")
 
@@ -118,6 +118,10 @@ func TestLostPositionsOutlastNewCommitsAndTheMemory(t *testing.T) {
 
 	assert.Equal(t, `"a,""b""",t,0,1`+"\n", r.csv(Query{Lost: true}))
 	assert.True(t, r.mustFind(Query{Lost: true, Groups: []string{"mended"}}).Groups[0].Loss.Back)
+
+	assert.Equal(t, 1, r.mustFind(Query{}).StillLost, "the latest position is the one that it skipped to")
+	assert.Zero(t, r.mustFind(named("mended")).StillLost)
+	assert.Zero(t, r.mustFind(Query{At: beforeLoss}).StillLost)
 }
 
 func TestCommitsAreCheckedAgainstTheLatestLogs(t *testing.T) {

@@ -64,6 +64,11 @@ func NewReset(answer *positions.Answer, tools plan.Tools, now time.Time) *Reset 
 	}
 	r.Steps = tools.ResetSteps(names, answer.Lost)
 	r.Summary = r.summarize(answer, len(names), tools)
+	if answer.StillLost > 0 {
+		const warning = "WARNING: a loss of commits has not been repaired for %s. Their positions from after it " +
+			"may skip records, or be missing; --lost gives those from before. "
+		r.Summary = fmt.Sprintf(warning, text.Plural(answer.StillLost, "group")) + r.Summary
+	}
 	return r
 }
 

@@ -1,12 +1,12 @@
 package state
 
 import (
-	"bytes"
 	"context"
 	"log/slog"
 	"net/url"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -80,10 +80,28 @@ func pass(duration time.Duration) {
 	synctest.Wait()
 }
 
+// sharedLog can be read while the daemon writes.
+type sharedLog struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (l *sharedLog) Write(line []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.Write(line)
+}
+
+func (l *sharedLog) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.String()
+}
+
 type daemon struct {
 	metrics *collector.Collector
 	alerts  *alerts.Service
-	log     bytes.Buffer
+	log     sharedLog
 	stop    func()
 }
 

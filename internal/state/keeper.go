@@ -85,7 +85,7 @@ func NewKeeper(options Options) *Keeper {
 func (k *Keeper) Restore() {
 	memory := k.load(func() *saved {
 		k.health.record(k.checkRoot())
-		if id, found := lastClusterID(k.root, k.options.Name, k.options.Brokers); found {
+		if id, found := lastClusterID(k.root, k.options.Name, k.options.Brokers, k.health.recordDamage); found {
 			return k.open(id)
 		}
 		return nil

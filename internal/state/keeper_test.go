@@ -229,3 +229,15 @@ func TestADiskThatHangsAtTheStartDelaysItOnceAndLosesNothing(t *testing.T) {
 		assert.FileExists(t, w.path("1", memoryFile))
 	})
 }
+
+func TestADamagedOriginIsReportedAlsoWhileKafkaIsOutOfReach(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.runUntilStalled()
+		require.NoError(t, os.Truncate(w.path("0", originFile), 30))
+		w.Kill(1)
+
+		d := w.start()
+		pass(time.Minute)
+		assert.Zero(t, d.success())
+	})
+}

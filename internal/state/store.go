@@ -30,13 +30,19 @@ type store struct {
 }
 
 // lastClusterID returns the one that was last saved under this configuration.
-func lastClusterID(root, name string, brokers []string) (id string, found bool) {
+// Failing that, it tells damaged of each origin that may have been ours.
+func lastClusterID(root, name string, brokers []string, damaged func(error)) (id string, found bool) {
 	entries, _ := List(root) // Saving will report what is wrong with the directory.
 	i := slices.IndexFunc(entries, func(entry Entry) bool { return entry.ConfiguredAs(name, brokers) })
-	if i < 0 {
-		return "", false
+	if i >= 0 {
+		return entries[i].ClusterID, true
 	}
-	return entries[i].ClusterID, true
+	for _, entry := range entries {
+		if errors.Is(entry.Err, ErrDamaged) {
+			damaged(entry.Err)
+		}
+	}
+	return "", false
 }
 
 // checkRoot reports early what would keep us from saving.
