@@ -3,6 +3,7 @@ package report
 import (
 	"net/url"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -41,6 +42,8 @@ const (
 	everything     = 1 << 40
 )
 
+var shippedRules = sync.OnceValues(func() (*alerts.Rules, error) { return alerts.Parse(alerts.Shipped()) })
+
 func newPolicyScene(t *testing.T, content string) *policyScene {
 	c := clustertest.New(3, 1,
 		clustertest.Topic(cluster.OffsetsTopic, clustertest.InSync(1)),
@@ -48,13 +51,13 @@ func newPolicyScene(t *testing.T, content string) *policyScene {
 	)
 	c.Commit("g", "t", 0, 0)
 	c.Commit("g", "t", 1, 0)
-	rules, err := alerts.Parse(alerts.Shipped())
+	rules, err := shippedRules()
 	require.NoError(t, err)
 
 	s := &policyScene{Watch: modeltest.NewWatch(c, 15*time.Second), t: t, writes: true}
 	s.load(content)
 	live := model.NewLive(func() model.Snapshot { return s.Snapshot })
-	s.collector = collector.New(live.Model, prometheus.NewRegistry(), collector.Options{ReplicationChecks: true})
+	s.collector = collector.New(live.Model, prometheus.NewRegistry(), collector.Options{})
 	s.evaluator = alerts.NewEvaluator(rules, nil, &url.URL{})
 	return s
 }

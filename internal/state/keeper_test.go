@@ -119,7 +119,9 @@ func TestADamagedFileIsSetAsideAndReportedForAWhile(t *testing.T) {
 				kept, _ := filepath.Glob(w.path("0", name+".damaged-*"))
 				require.Len(t, kept, 1)
 				assert.Equal(t, damaged, mustRead(t, kept[0]))
-				assert.Equal(t, 1, strings.Count(d.log.String(), "level=WARN"), d.log.String())
+				// An origin is found to be damaged at the start, and set aside once Kafka has answered.
+				warnings := map[string]int{memoryFile: 1, originFile: 2}[name]
+				assert.Equal(t, warnings, strings.Count(d.log.String(), "level=WARN"), d.log.String())
 			})
 		})
 	}
