@@ -102,7 +102,8 @@ func playConsumerCases(t *testing.T, stage harness.Stage, more map[string]func(c
 // consumerDaemon is a hastyDaemon that costs little, as a dozen run at once and dozens of cases scrape them.
 func consumerDaemon(t *testing.T, bootstrap string, env ...string) *harness.Daemon {
 	// The rules are five times as hasty as the thresholds. That would make one rebalance pass for many.
-	rebalancingWait := regexp.MustCompile(`(kafka_consumergroup_rebalancing == 1\s+for:) \w+`)
+	rebalancingWait := regexp.MustCompile(`(?s)(alert: KafkaConsumerRebalancing.*? for:) \w+`)
+	require.Regexp(t, rebalancingWait, pacedRulesText(150))
 	rules := rebalancingWait.ReplaceAllString(pacedRulesText(150), "$1 1m")
 
 	daemon := harness.StartDaemon(t, bootstrap, append(harness.Quick(rulesVariable(t, rules)), env...)...)
