@@ -31,10 +31,13 @@ lint:
 	done
 
 # The test cache cannot see the sources of the binary that ./test builds. The race detector needs cgo.
-# It makes the two seeded suites too slow, so they run in full without it.
+# It makes a test up to ten times as slow, so the long ones that start no goroutine run without it.
+SEQUENTIAL := history|historytest|model|producer|report
 unit:
-	set -e; for module in $(MODULES); do CGO_ENABLED=1 go -C $$module test -race -count=1 -parallel=6 ./...; done
-	go test -count=1 ./internal/historytest
+	CGO_ENABLED=1 go test -race -short -count=1 -parallel=6 $$(go list ./... | grep -Ev '/($(SEQUENTIAL))$$')
+	go test -count=1 ./alerts $$(go list ./... | grep -E '/($(SEQUENTIAL))$$')
+	go -C dashboards/generate test -count=1 ./...
+	CGO_ENABLED=1 go -C test test -race -count=1 -parallel=6 ./...
 	go -C test test -count=1 ./chaos
 
 # Real Kafka, Prometheus, Alertmanager and more, one cluster at a time.

@@ -105,6 +105,7 @@ func TestReadersOfOneAlertDoNotShareAMap(t *testing.T) {
 }
 
 func TestAParsedTextEqualsWhatPrometheusExpands(t *testing.T) {
+	skipIfShort(t)
 	sources := []string{
 		"{{ $labels.missing }} {{ $externalLabels.job }} {{ $externalURL }} {{ .Value }}",
 		"{{ humanizePercentage $labels.topic }} {{ humanizePercentage (len $labels) }}",

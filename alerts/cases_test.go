@@ -69,6 +69,7 @@ type queryCheck struct {
 }
 
 func TestTheEvaluatorPassesEveryPromtoolCase(t *testing.T) {
+	skipIfShort(t)
 	file := readCases(t)
 	require.Equal(t, []string{"rules.yml"}, file.RuleFiles)
 	require.NotEmpty(t, file.Tests)

@@ -38,3 +38,10 @@ func evaluate(t require.TestingT, evaluator *Evaluator, metrics Metrics, now tim
 	require.NoError(t, evaluator.Evaluate(context.Background(), metrics, now))
 	return evaluator.Alerts()
 }
+
+// skipIfShort marks a long test without goroutines, which `make unit` runs only without the race detector.
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("It is long, and has no race to find.")
+	}
+}

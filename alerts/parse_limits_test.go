@@ -22,6 +22,7 @@ func mappingOf(keys int) string {
 }
 
 func TestARuleFileThatIsTooCostlyToParseIsRefused(t *testing.T) {
+	skipIfShort(t)
 	const plainRule = "{alert: A, expr: heat}"
 	repeat := func(rule string, count int) []string { return slices.Repeat([]string{rule}, count) }
 	withAliases := func(rule string, count int) []byte {

@@ -24,6 +24,7 @@ const (
 
 // eachCase passes those without a policy of their own, with the times at which they are checked.
 func eachCase(t *testing.T, test func(t *testing.T, run replay, at time.Duration)) {
+	skipIfShort(t)
 	file := readCases(t)
 	rules := mustParse(t, Shipped())
 	hasOwner := func(series timelineSeries) bool { return series.labels.Has("owner") }

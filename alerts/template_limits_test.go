@@ -42,6 +42,7 @@ var runawayTemplates = map[string]string{
 }
 
 func TestARunawayAnnotationBecomesAnError(t *testing.T) {
+	skipIfShort(t)
 	// toUpper is a function that only Prometheus's expander has.
 	prefixes := map[string]string{"parsed once": "", "by Prometheus": `{{toUpper ""}}`}
 	for name, source := range runawayTemplates {
@@ -61,6 +62,7 @@ func TestARunawayAnnotationBecomesAnError(t *testing.T) {
 
 // The bubble does not end while a goroutine runs, and its clock stands still, so the steps alone end each expansion.
 func TestARunawayLabelCostsLittleHoweverManyAlertsHaveIt(t *testing.T) {
+	skipIfShort(t)
 	synctest.Test(t, func(t *testing.T) {
 		evaluator := evaluatorOf(t, `{alert: A, expr: heat, labels: {team: '{{range 100000000000}}{{end}}'}}`)
 		for range 2 {

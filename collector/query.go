@@ -16,9 +16,10 @@ type Sample struct {
 
 // Select visits the series, as a scrape would show them, of every metric whose name is wanted.
 func (v *View) Select(wanted func(name string) bool, visit func(Sample)) {
-	for _, metric := range Catalog() {
-		if wanted(metric.Name) {
-			v.collect(metric, func(labelValues []string, value float64) {
+	catalog := Catalog()
+	for i := range catalog {
+		if metric := &catalog[i]; wanted(metric.Name) {
+			v.collect(*metric, func(labelValues []string, value float64) {
 				visit(Sample{Name: metric.Name, LabelNames: metric.Labels, LabelValues: labelValues, Value: value})
 			})
 		}
