@@ -7,6 +7,7 @@ require (
 	github.com/chromedp/chromedp v0.25.0
 	github.com/prometheus/client_golang v1.25.0
 	github.com/prometheus/common v0.75.0
+	github.com/prometheus/prometheus v0.310.0
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/stretchr/testify v1.12.1
 	github.com/twmb/franz-go v1.22.5
@@ -30,7 +31,6 @@ require (
 	github.com/magiconair/properties v1.19.0 // indirect
 	github.com/pavlo-v-chernykh/keystore-go/v4 v4.6.0 // indirect
 	github.com/prometheus/client_model v0.6.3 // indirect
-	github.com/prometheus/prometheus v0.310.0 // indirect
 	github.com/rcrowley/go-metrics v0.0.0-20250401214520-65e299d6c5c9 // indirect
 	github.com/xdg-go/scram v1.4.1 // indirect
 	github.com/youmark/pkcs8 v0.0.0-20240726163527-a2c0da244d78 // indirect

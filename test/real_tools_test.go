@@ -17,14 +17,6 @@ import (
 	"example.com/kafka-lookout/test/harness"
 )
 
-func TestRealPromtool(t *testing.T) {
-	output := harness.MustRun(t, exec.Command("promtool", "test", "rules", harness.Path("alerts/rules_test.yml")))
-	assert.Contains(t, output, "SUCCESS")
-
-	harness.MustRun(t, exec.Command("promtool", "check", "config", harness.Path("deploy/prometheus.yml")))
-	harness.MustRun(t, exec.Command("amtool", "check-config", harness.Path("deploy/alertmanager.yml")))
-}
-
 // requireLintFree lets promtool object only to the two names kept from kafka_exporter.
 func requireLintFree(t *testing.T, daemon *harness.Daemon) {
 	lint := exec.Command("promtool", "check", "metrics")
