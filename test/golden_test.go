@@ -126,8 +126,8 @@ func (g goldenPages) read(t *testing.T) maskedPages {
 // compare waits until the pages equal the golden files, as thresholds are crossed in no fixed poll.
 // Pages that have settled on anything else fail the test, or with -update become the golden files.
 func (g goldenPages) compare(t *testing.T, name string) {
-	// This is longer than a busy machine delays a poll, and than a group counts as catching up.
-	const settledAfter = 15 * time.Second
+	// A rebalance counts for 14 s here, and a busy machine may delay the poll that ends it.
+	const settledAfter = 40 * time.Second
 
 	var want maskedPages
 	if !*update {
